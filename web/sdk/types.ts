@@ -1,0 +1,163 @@
+/** What the SDK's users see. Nothing here depends on a particular game. */
+
+export interface Vec2 {
+  x: number;
+  y: number;
+}
+
+export interface Vec3 extends Vec2 {
+  z: number;
+}
+
+export interface Quat extends Vec3 {
+  w: number;
+}
+
+/** A row of a table: the game's fields, and who and what it is. */
+export type Entity<Fields> = Fields & {
+  /** Unique in its table while the entity lives; a reused slot gets a new id. */
+  id: number;
+  /** The seat of the player it belongs to. */
+  owner: number | null;
+  /** Whether this client's player is the owner. */
+  mine: boolean;
+};
+
+/** Describes a game to the type checker. At run time, the server's schema decides. */
+export interface GameTypes {
+  /** The state's fields; a table is an array of `Entity`. Angles are radians, enums are their names. */
+  world: object;
+  input: object;
+  /** Each command's fields, by the command's name. */
+  commands: object;
+  /** Each message's fields, by the message's name. */
+  messages: object;
+}
+
+export interface AnyGame extends GameTypes {
+  world: Record<string, unknown>;
+  input: Record<string, unknown>;
+  commands: Record<string, Record<string, unknown>>;
+  messages: Record<string, Record<string, unknown>>;
+}
+
+/**
+ * - `connecting`: not yet in a room.
+ * - `connected`: playing.
+ * - `interrupted`: the connection is open but the server has been silent for a second.
+ * - `reconnecting`: the connection is lost, and the client is getting back in by itself.
+ * - `closed`: final; `error` says why, unless the player left.
+ */
+export type Status = "connecting" | "connected" | "interrupted" | "reconnecting" | "closed";
+
+export interface Stats {
+  pingMs: number;
+  /** How far behind the newest snapshot other entities are shown. */
+  interpolationDelayMs: number;
+  snapshotsPerSecond: number;
+  /** The server's ticks a second, as measured here. */
+  ticksPerSecond: number;
+  /** Payload, without the transport's framing. */
+  bytesDownPerSecond: number;
+  bytesUpPerSecond: number;
+  /** The newest tick received. */
+  serverTick: number;
+  /** How often the server disagreed with the predicted avatar. */
+  corrections: number;
+  decodeErrors: number;
+  reconnects: number;
+  /** Reconnections that found the old seat gone. */
+  seatsLost: number;
+  /** Inputs and commands that the game's `validate` turned down. */
+  inputsRefused: number;
+  commandsRefused: number;
+}
+
+/** Added to the real network. Over WebSocket a lost packet is late and holds up the rest, as with TCP. */
+export interface NetworkConditions {
+  /** Added round-trip time. */
+  lagMs?: number;
+  jitterMs?: number;
+  /** From 0 to 1, in each direction. */
+  loss?: number;
+}
+
+/** Moves the player's own entity by one tick, as the server's `step` does. */
+export type Predict<Game extends GameTypes> = {
+  [Name in keyof Game["world"]]: {
+    table: Name;
+    step(
+      avatar: Game["world"][Name] extends (infer Row)[] ? Row : Record<string, unknown>,
+      input: Game["input"],
+      seconds: number,
+    ): void;
+  };
+}[keyof Game["world"]];
+
+export interface ConnectOptions<Game extends GameTypes = AnyGame> {
+  /** The server's HTTP address. In a page, the default is the page's origin. */
+  url?: string | URL;
+  /** May be left out when the server has one world, or with `room`. */
+  world?: string;
+  /** Joins this room. Without `room` or `create`, joins any room of the world, or opens one. */
+  room?: string;
+  /** Opens a room that others reach only by its id. */
+  create?: boolean | { capacity?: number; tickRate?: number };
+  /** A module from `tickline_add_browser_game`, which predicts with the game's C++. Default: `tickline.wasm`. */
+  wasm?: string | URL | Uint8Array | WebAssembly.Module;
+  predict?: Predict<Game>;
+  /** A 32-byte Ed25519 secret key. By default the SDK makes one and keeps it. */
+  secretKey?: Uint8Array;
+  network?: NetworkConditions;
+}
+
+export type Message<Game extends GameTypes> = {
+  [Name in keyof Game["messages"]]: { name: Name; data: Game["messages"][Name] };
+}[keyof Game["messages"]];
+
+export interface Events<Game extends GameTypes> {
+  status: Status;
+  /** The player has a seat. Unless `resumed`, it is a new one, which knows nothing that was sent before. */
+  joined: { roomId: string; seat: number; resumed: boolean };
+  message: Message<Game>;
+}
+
+/** Why a call failed or a client closed. */
+export class TicklineError extends Error {
+  /** Such as `room_full` or `schema_mismatch`; docs/clients.md lists them. */
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.name = "TicklineError";
+    this.code = code;
+  }
+}
+
+export interface Client<Game extends GameTypes = AnyGame> {
+  readonly status: Status;
+  /** Why the connection was last lost or refused; null while all is well. */
+  readonly error: TicklineError | null;
+  /** Empty until the first `joined`. */
+  readonly roomId: string;
+  readonly seat: number | null;
+  /** The room's ticks a second; 0 until the first `joined`. */
+  readonly tickRate: number;
+  /** The player's identity, in hex. */
+  readonly publicKey: string;
+  readonly stats: Stats;
+
+  /** Resolves when the first snapshot is in, and rejects if the client closes first. */
+  ready(): Promise<void>;
+  /** Sets the controls from now on. Fields left out keep their values; numbers are clamped to their range. */
+  setInput(input: Partial<Game["input"]>): void;
+  /** Call once a frame, after `setInput`. Gives the world to draw, or null before the first snapshot. */
+  poll(): Game["world"] | null;
+  /** Runs a command on the server exactly once. Throws before the first `joined`, or if it breaks the schema. */
+  send<Name extends keyof Game["commands"]>(name: Name, data: Game["commands"][Name]): void;
+  /** Returns a function that removes the listener. */
+  on<Name extends keyof Events<Game>>(name: Name, listener: (event: Events<Game>[Name]) => void): () => void;
+  setNetworkConditions(conditions: NetworkConditions): void;
+  /** Gives up the seat and closes. */
+  leave(): void;
+}
