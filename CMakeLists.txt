@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(tickline VERSION 0.1.0 LANGUAGES CXX)
+
+option(TICKLINE_TESTS "Build the tests" OFF)
+option(TICKLINE_CORE_ONLY "Build only what needs no network: the core and the simulator" OFF)
+option(TICKLINE_PROGRAMS "Build the tickline program, the examples and their pages" ${PROJECT_IS_TOP_LEVEL})
+option(TICKLINE_WERROR "Treat warnings in Tickline's own code as errors" OFF)
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+
+if(TICKLINE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,26 @@
+set(TICKLINE_ROOT "${PROJECT_SOURCE_DIR}" CACHE INTERNAL "")
+
+# What a game needs: the public headers, and floating point that rounds the same on every compiler.
+add_library(tickline_headers INTERFACE)
+target_include_directories(tickline_headers INTERFACE "${TICKLINE_ROOT}/include")
+target_compile_features(tickline_headers INTERFACE cxx_std_23)
+target_compile_options(tickline_headers INTERFACE -ffp-contract=off)
+
+# For Tickline's own targets. CORE marks code that also runs in the simulator and the browser.
+function(tickline_configure target)
+  cmake_parse_arguments(ARG "CORE" "" "" ${ARGN})
+  target_link_libraries(${target} PUBLIC tickline_headers)
+  target_include_directories(${target} PRIVATE "${TICKLINE_ROOT}/src")
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
+                                           $<$<BOOL:${TICKLINE_WERROR}>:-Werror> $<$<BOOL:${ARG_CORE}>:-fno-exceptions>)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+function(tickline_add_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  tickline_configure(${name})
+  target_include_directories(${name} PRIVATE "${TICKLINE_ROOT}/tests" "${TICKLINE_ROOT}/examples")
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+endfunction()

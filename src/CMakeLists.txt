@@ -1,0 +1,5 @@
+file(GLOB modules CONFIGURE_DEPENDS */CMakeLists.txt io/*/CMakeLists.txt)
+foreach(module IN LISTS modules)
+  get_filename_component(folder "${module}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()

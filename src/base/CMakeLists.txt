@@ -1,0 +1,2 @@
+add_library(tickline_base STATIC bytes.cpp)
+tickline_configure(tickline_base CORE)

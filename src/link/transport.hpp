@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/bytes.hpp"
+#include "base/time.hpp"
+
+namespace tickline {
+
+/// Packets arrive whole or not at all. On `reliable` each arrives once and in order; on `unreliable` they may be
+/// lost, repeated or reordered. A stream transport carries both lanes reliably.
+enum class Lane : std::uint8_t { reliable, unreliable };
+
+/// Never used twice in a process, so that late news of an old connection can't be taken for a new one's.
+enum class ConnectionId : std::uint64_t { none = 0 };
+
+struct PeerInfo {
+  /// What per-address limits count by; empty when they don't apply.
+  std::string address;
+  /// True when the unreliable lane is in fact reliable and ordered.
+  bool stream = true;
+};
+
+/// A server's connections, as the core sees them. No call here calls back into the listener.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+  /// Copies the packet. Packets for one connection may be gathered until `flush`. An unknown id is ignored.
+  virtual void send(ConnectionId connection, Lane lane, Bytes packet) = 0;
+  /// Hands what `send` has gathered for this connection to the network.
+  virtual void flush(ConnectionId connection) = 0;
+  /// Bytes that the network would not take at a flush and that still wait.
+  virtual std::size_t queued_bytes(ConnectionId connection) const = 0;
+  /// Sends what is gathered, if it can, and closes. The listener hears no more of this connection.
+  virtual void close(ConnectionId connection, std::string_view reason) = 0;
+};
+
+/// Told what happens on a server's connections. It may call `Transport` from any of these.
+class TransportListener {
+ public:
+  virtual ~TransportListener() = default;
+  virtual void handle_open(ConnectionId connection, const PeerInfo& peer, TimePoint now) = 0;
+  /// `packet` is valid during the call.
+  virtual void handle_packet(ConnectionId connection, Bytes packet, TimePoint now) = 0;
+  virtual void handle_close(ConnectionId connection, TimePoint now) = 0;
+};
+
+}  // namespace tickline
