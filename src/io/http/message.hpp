@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tickline::io {
+
+using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
+
+struct HttpRequest {
+  /// A HEAD request reaches a handler as GET.
+  std::string method;
+  /// Percent-decoded and without the query, so it may hold any byte.
+  std::string path;
+  /// As sent, without the question mark.
+  std::string query;
+  std::string body;
+  /// In the order sent, with names in lower case.
+  HttpHeaders headers;
+
+  /// The first value of that name, or nothing.
+  std::string_view header(std::string_view lower_case_name) const;
+};
+
+struct HttpResponse {
+  int status = 200;
+  std::string content_type;
+  std::string body;
+  /// The server adds Content-Type, Content-Length and Connection.
+  HttpHeaders headers;
+};
+
+/// `{"error":{"code":...,"message":...}}`. Bytes that aren't UTF-8 are replaced.
+HttpResponse error_response(int status, std::string_view code, std::string_view message);
+
+/// The message in a body made by `error_response`; empty for any other body.
+std::string error_message_in(std::string_view body);
+
+/// The items of a comma-separated header value, without the spaces around them.
+std::vector<std::string_view> split_header_list(std::string_view value);
+
+using HttpHandler = std::function<HttpResponse(const HttpRequest&)>;
+
+}  // namespace tickline::io

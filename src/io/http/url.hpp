@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tickline/error.hpp>
+
+namespace tickline::io {
+
+constexpr std::uint16_t default_port = 7777;
+
+/// Where a server is.
+struct Url {
+  /// A name or an address; IPv6 without its brackets.
+  std::string host = "127.0.0.1";
+  std::uint16_t port = default_port;
+  /// Empty, or a path such as `/games/tickline` with no slash at the end.
+  std::string prefix;
+
+  bool operator==(const Url&) const = default;
+};
+
+/// Reads `http://host:port/prefix`, `ws://...` or bare `host:port`. With no port, a URL means 80 and a bare host
+/// 7777. A query or a fragment is dropped, and so is `/v1/connect` at the end.
+Result<Url> parse_url(std::string_view text);
+
+struct ListenAddress {
+  std::string host = "127.0.0.1";
+  std::uint16_t port = default_port;
+
+  bool operator==(const ListenAddress&) const = default;
+};
+
+/// Reads `host:port` or `[v6]:port`. As in most servers `:7777` means every interface (0.0.0.0), while a bare `7777`
+/// stays on loopback. Port 0 lets the system pick.
+Result<ListenAddress> parse_listen_address(std::string_view text);
+
+/// `host:port`, with brackets around IPv6.
+std::string host_and_port(std::string_view host, std::uint16_t port);
+
+/// Nothing if a percent sign lacks its two hex digits.
+std::optional<std::string> percent_decode(std::string_view text);
+
+/// Escapes all but letters, digits and `-._~`.
+std::string percent_encode(std::string_view text);
+
+}  // namespace tickline::io
