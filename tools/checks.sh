@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# Part of ./dev: the test, lint and format commands. They run in the project's root.
+# shellcheck disable=SC2154  # the package lists come from setup.sh
+
+failed_steps=()
+
+# Carries on after a failure, so that one run shows everything that is wrong.
+step() {
+  local name=$1
+  shift
+  printf '\n== %s\n' "$name"
+  "$@" || failed_steps+=("$name")
+}
+
+finish() {
+  echo
+  ((${#failed_steps[@]} == 0)) || die "$1 failed:$(printf '\n  %s' "${failed_steps[@]}")"
+  say "$1 passed"
+}
+
+# with_files PATTERN... -- COMMAND...: adds the matching files, new ones too, to the command's arguments.
+with_files() {
+  local file patterns=()
+  while [[ $1 != -- ]]; do
+    patterns+=("$1")
+    shift
+  done
+  shift
+  git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" |
+    while IFS= read -r -d '' file; do
+      if [[ -f $file ]]; then printf '%s\0' "$file"; fi
+    done | xargs -0 --no-run-if-empty "$@"
+}
+
+cpp_files=('*.cpp' '*.hpp' '*.h')
+
+configure_with_tests() { cmake --preset "$1" --log-level=WARNING -DTICKLINE_TESTS=ON; }
+
+test_sanitized() {
+  configure_with_tests sanitize && cmake --build --preset sanitize &&
+    ctest --preset sanitize --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
+}
+
+run_test() {
+  set_up "${build_packages[@]}" "${test_packages[@]}"
+  configure_with_tests release
+  cmake --build --preset release
+  step "C++ tests" ctest --preset release
+  step "C++ tests under ASan and UBSan" test_sanitized
+  # One at a time, because they time real servers and browsers.
+  local file
+  for file in tests/e2e/*.test.mjs; do
+    step "$file" node --test --test-reporter=spec "$file"
+  done
+  finish test
+}
+
+tidy() {
+  configure_with_tests release &&
+    with_files '*.cpp' ':!tests/compile_errors' -- node tools/tidy.mjs build/release
+}
+
+run_lint() {
+  set_up "${build_packages[@]}" "${lint_packages[@]}"
+  step "clang-format (./dev format fixes these)" with_files "${cpp_files[@]}" -- clang-format-19 --dry-run --Werror
+  step "module directions" node tools/check-modules.mjs
+  step "Biome" npx --no -- biome ci --error-on-warnings
+  step "TypeScript" npx --no -- tsc
+  step "shellcheck" with_files dev .ci/run '*.sh' -- shellcheck --external-sources
+  step "pyflakes" with_files '*.py' -- /usr/bin/python3 -m pyflakes
+  step "clang-tidy" tidy
+  finish lint
+}
+
+run_format() {
+  set_up "${format_packages[@]}"
+  with_files "${cpp_files[@]}" -- clang-format-19 -i
+  npx --no -- biome check --write --linter-enabled=false
+}

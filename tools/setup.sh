@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Part of ./dev: what each command needs, and how it gets installed.
+
+# shellcheck disable=SC2034  # the lists are read by ./dev and checks.sh
+{
+  build_packages=(
+    g++ cmake ninja-build pkg-config ccache ca-certificates
+    libboost1.81-dev libsodium-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
+    libfmt-dev libspdlog-dev libxxhash-dev libutf8proc-dev
+    clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
+  )
+  test_libraries=(libgtest-dev libgmock-dev librapidcheck-dev)
+  test_packages=("${test_libraries[@]}" libclang-rt-19-dev chromium fonts-dejavu-core python3-websockets)
+  format_packages=(git clang-format-19 ca-certificates)
+  # clang-tidy reads the tests too, so it needs their headers.
+  lint_packages=("${format_packages[@]}" "${test_libraries[@]}" clang-tidy-19 shellcheck python3-pyflakes)
+}
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+
+die() {
+  say "$@"
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+has_node() { has node && has npm && node -e 'process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)'; }
+
+is_installed() { dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null; }
+
+apt_install() {
+  local as_root=()
+  has apt-get || die "there is no apt here. Install your system's equivalents of these Debian 12 packages," \
+    "then run again with TICKLINE_NO_INSTALL=1: $*"
+  if ((EUID != 0)); then
+    has sudo || die "packages are missing, and there is no sudo. As root, run: apt-get update && apt-get install $*"
+    as_root=(sudo)
+  fi
+  say "installing with ${as_root[*]:+sudo }apt-get: $*"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+  "${apt[@]}" update >&2 || say "apt-get update failed; trying with the package lists that are here"
+  # --no-remove, because Boost 1.81 would otherwise replace another Boost without asking.
+  "${apt[@]}" install -y --no-install-recommends --no-remove "$@" >&2 ||
+    die "the installation failed. To see why and decide yourself, run as root: apt-get install $*"
+}
+
+# Installs those of the named packages that are missing, and Node unless a recent one is on the PATH.
+install_packages() {
+  local package missing=()
+  if [[ ${TICKLINE_NO_INSTALL:-0} == 0 ]]; then
+    has_node || set -- "$@" nodejs npm
+    for package; do
+      is_installed "$package" || [[ " ${missing[*]} " == *" $package "* ]] || missing+=("$package")
+    done
+    ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
+  fi
+  has_node || die "Node 18 or later and npm are needed; put them first on the PATH"
+}
+
+# The named packages, then those from npm. Run it in the project's root.
+set_up() {
+  install_packages "$@"
+  # npm writes the second file last, so an interrupted install is repeated too.
+  if [[ package-lock.json -nt node_modules/.package-lock.json ]]; then
+    say "installing the npm packages of package-lock.json into node_modules"
+    npm ci --include=dev >&2
+  fi
+}
+
+# One job for each core, but no more than fit in memory: a file that includes Beast takes 1.5 GB to compile.
+job_limit() {
+  local jobs kilobytes container_bytes
+  jobs=$(nproc 2>/dev/null || echo 1)
+  kilobytes=$(awk '/^MemAvailable:/ { print $2 }' /proc/meminfo 2>/dev/null || true)
+  container_bytes=$(cat /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes 2>/dev/null || true)
+  if [[ $container_bytes =~ ^[0-9]+$ ]] && ((container_bytes / 1024 < kilobytes)); then
+    kilobytes=$((container_bytes / 1024))
+  fi
+  if [[ -n $kilobytes ]] && ((kilobytes / 1500000 < jobs)); then jobs=$((kilobytes / 1500000)); fi
+  echo $((jobs > 0 ? jobs : 1))
+}
