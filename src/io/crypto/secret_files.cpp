@@ -1,0 +1,186 @@
+#include "io/crypto/secret_files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <pwd.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstdlib>
+#include <sstream>
+
+#include "base/bytes.hpp"
+#include "io/crypto/sodium.hpp"
+
+namespace tickline::io {
+namespace {
+
+namespace fs = std::filesystem;
+using File = std::shared_ptr<std::FILE>;
+
+constexpr int format_version = 1;
+constexpr std::size_t max_file_bytes = 4096;
+constexpr std::size_t min_token_size = 16;
+constexpr std::string_view token_kind = "tickline-admin-token";
+constexpr std::string_view key_kind = "tickline-player-key";
+
+std::unexpected<Error> file_error(std::string_view action, const fs::path& path, int error) {
+  const bool forbidden = error == EACCES || error == EPERM || error == EROFS;
+  return fail("file_error",
+              fmt::format("can't {} {}: {}{}", action, path.string(), std::generic_category().message(error),
+                          forbidden ? "; change its permissions, or choose a writable folder" : ""));
+}
+
+std::unexpected<Error> damaged(const fs::path& path, std::string_view why) {
+  return fail("damaged_file",
+              fmt::format("{} is damaged: {}; restore it, or delete it to have a new one made", path.string(), why));
+}
+
+// A folder that exists keeps its mode: it may be the user's own, with other things in it.
+Result<> make_private_folder(fs::path folder) {
+  if (!folder.has_filename()) folder = folder.parent_path();
+  std::error_code error;
+  if (fs::is_directory(folder, error)) return {};
+  if (folder.has_parent_path()) fs::create_directories(folder.parent_path(), error);
+  if (mkdir(folder.c_str(), 0700) == 0) return {};
+  if (errno != EEXIST) return file_error("create the folder", folder, errno == ENOENT && error ? error.value() : errno);
+  if (fs::is_directory(folder, error)) return {};
+  return file_error("use the folder", folder, ENOTDIR);
+}
+
+/// Gives `from` the name `to`, unless another process got there first.
+bool publish(const char* from, const char* to) {
+  // Not every file system has both calls.
+  return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0 || errno == EEXIST || link(from, to) == 0 ||
+         errno == EEXIST;
+}
+
+void sync_folder(const fs::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+Result<> create_secret(const fs::path& path, std::string_view kind) {
+  const std::string text = fmt::format("{} {}\n{}\n", kind, format_version, to_hex(random_secret_key()));
+  std::string temporary = path.string() + ".XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) return file_error("create", path, errno);
+  errno = ENOSPC;  // A short write sets no error of its own.
+  const bool done = write(descriptor, text.data(), text.size()) == std::ssize(text) && fsync(descriptor) == 0 &&
+                    publish(temporary.c_str(), path.c_str());
+  const int error = errno;
+  close(descriptor);
+  unlink(temporary.c_str());
+  if (!done) return file_error("write", path, error);
+  sync_folder(path.parent_path());
+  return {};
+}
+
+Result<File> open_or_create(const fs::path& path, std::string_view kind) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (status.type() == fs::file_type::not_found) {
+    if (auto made = create_secret(path, kind); !made) return std::unexpected(made.error());
+  } else if (!error && !fs::is_regular_file(status)) {
+    return damaged(path, "it is not a file");
+  }
+  std::FILE* file = std::fopen(path.c_str(), "rbe");
+  if (file == nullptr) return file_error("read", path, errno);
+  return File(file, [](std::FILE* opened) { static_cast<void>(std::fclose(opened)); });
+}
+
+Result<std::string> read_secret(const File& file, const fs::path& path, std::string_view kind) {
+  std::string text(max_file_bytes + 1, '\0');
+  text.resize(std::fread(text.data(), 1, text.size(), file.get()));
+  if (std::ferror(file.get()) != 0) return file_error("read", path, errno);
+  if (text.size() > max_file_bytes) return damaged(path, "it is too long");
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+
+  std::istringstream words(text);
+  const auto next_word = [&words] {
+    std::string word;
+    words >> word;
+    return word;
+  };
+  const bool right_kind = next_word() == kind;
+  const std::string number = next_word();
+  int version = 0;
+  const char* last = number.data() + number.size();
+  if (!right_kind || std::from_chars(number.data(), last, version).ptr != last || version < 1) {
+    return damaged(path, fmt::format("its first line should be \"{} {}\"", kind, format_version));
+  }
+  if (version > format_version) {
+    return fail("newer_format", fmt::format("{} has format {}, but this Tickline reads only format {}; use a newer one",
+                                            path.string(), version, format_version));
+  }
+  std::string secret = next_word();
+  if (secret.empty() || !next_word().empty()) return damaged(path, "its second line should be the secret alone");
+  return secret;
+}
+
+fs::path home_folder() {
+  if (const char* home = secure_getenv("HOME"); home != nullptr && *home != '\0') return home;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(getuid(), &entry, strings.data(), strings.size(), &found);
+  return found != nullptr ? found->pw_dir : "";
+}
+
+}  // namespace
+
+Result<std::string> load_or_create_admin_token(const fs::path& data_folder) {
+  if (data_folder.empty()) return fail("file_error", "the data folder's name is empty");
+  if (auto made = make_private_folder(data_folder); !made) return std::unexpected(made.error());
+  const fs::path path = data_folder / "admin-token";
+  const auto file = open_or_create(path, token_kind);
+  if (!file) return std::unexpected(file.error());
+  auto token = read_secret(*file, path, token_kind);
+  const auto fits_a_header = [](char letter) { return letter > ' ' && letter < 0x7f; };
+  if (token && (token->size() < min_token_size || !std::ranges::all_of(*token, fits_a_header))) {
+    return damaged(path, fmt::format("the token should be at least {} printable ASCII characters", min_token_size));
+  }
+  return token;
+}
+
+KeyLease::KeyLease(File lock, const SecretKey& key) : lock_(std::move(lock)), key_(key) {}
+
+Result<KeyLease> KeyLease::acquire(const fs::path& folder) {
+  if (folder.empty()) return fail("file_error", "there is no folder for the player's key; set HOME or XDG_DATA_HOME");
+  if (auto made = make_private_folder(folder); !made) return std::unexpected(made.error());
+  for (int number = 1; number <= max_keys; ++number) {
+    const fs::path path = folder / fmt::format("player-{}.key", number);
+    auto file = open_or_create(path, key_kind);
+    if (!file) return std::unexpected(file.error());
+    if (flock(fileno(file->get()), LOCK_EX | LOCK_NB) != 0) {
+      if (errno == EWOULDBLOCK) continue;
+      return file_error("lock", path, errno);
+    }
+    const auto secret = read_secret(*file, path, key_kind);
+    if (!secret) return std::unexpected(secret.error());
+    const auto bytes = from_hex(*secret);
+    SecretKey key{};
+    if (!bytes || bytes->size() != key.size()) return damaged(path, "the key should be 64 hex digits");
+    std::ranges::copy(*bytes, key.begin());
+    return KeyLease(std::move(*file), key);
+  }
+  return fail("keys_in_use", fmt::format("all {} player keys in {} are in use; close some games, or use another folder",
+                                         max_keys, folder.string()));
+}
+
+fs::path KeyLease::default_folder() {
+  // The XDG specification says to ignore a relative path.
+  if (const char* data = secure_getenv("XDG_DATA_HOME"); data != nullptr && *data == '/') {
+    return fs::path(data) / "tickline/keys";
+  }
+  const fs::path home = home_folder();
+  return home.empty() ? home : home / ".local/share/tickline/keys";
+}
+
+}  // namespace tickline::io
