@@ -1,0 +1,37 @@
+import { element } from "./dom.ts";
+
+const LABEL = "Copy link to this room";
+
+async function copy(field: HTMLInputElement): Promise<boolean> {
+  try {
+    await navigator.clipboard.writeText(field.value);
+    return true;
+  } catch {
+    // Over plain HTTP there is no clipboard API; copying a selection still works.
+    field.hidden = false;
+    field.select();
+    return document.execCommand("copy");
+  }
+}
+
+export function copyLinkButton(roomId: () => string): HTMLElement {
+  const button = element("button", { id: "copy-link", type: "button" }, LABEL);
+  const field = element("input", { id: "room-link", readOnly: true, hidden: true, ariaLabel: "Link to this room" });
+  let timer = 0;
+  const report = (text: string) => {
+    button.textContent = text;
+    clearTimeout(timer);
+    timer = window.setTimeout(() => button.replaceChildren(LABEL), 2000);
+  };
+  button.addEventListener("click", async () => {
+    if (!roomId()) return report("Not in a room yet");
+    // The sender's name and lag stay out of the link.
+    const link = new URL(location.pathname, location.href);
+    link.searchParams.set("room", roomId());
+    field.value = link.href;
+    const copied = await copy(field);
+    field.hidden = copied;
+    report(copied ? "Link copied" : "Copy it from here:");
+  });
+  return element("div", { className: "section" }, button, field);
+}
