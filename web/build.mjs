@@ -1,0 +1,45 @@
+// Bundles the landing page, the demos and the SDK. OUT_DIR is never emptied: CMake puts the .wasm files there.
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+if (process.argv.length !== 3) {
+  console.error("usage: node web/build.mjs OUT_DIR");
+  process.exit(2);
+}
+
+const demo = (name) => [
+  { in: `examples/${name}/web/index.html`, out: `${name}/index` },
+  { in: `examples/${name}/web/main.ts`, out: `${name}/main` },
+  { in: `examples/${name}/web/style.css`, out: `${name}/style` },
+];
+
+try {
+  await build({
+    absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
+    outdir: resolve(process.argv[2]),
+    entryPoints: [
+      { in: "web/pages/index.html", out: "index" },
+      { in: "web/pages/style.css", out: "style" },
+      { in: "web/pages/favicon.svg", out: "favicon" },
+      { in: "web/pages/plaza.svg", out: "plaza-card" },
+      { in: "web/pages/arena.svg", out: "arena-card" },
+      { in: "web/sdk/index.ts", out: "sdk/tickline" },
+      ...demo("plaza"),
+      ...demo("arena"),
+    ],
+    loader: { ".html": "copy", ".svg": "copy" },
+    alias: { tickline: "./web/sdk/index.ts" },
+    // The SDK imports these only under Node.
+    external: ["ws", "node:*"],
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    minify: true,
+    logLevel: "warning",
+  });
+} catch (error) {
+  // esbuild has already printed a failed build's errors.
+  if (!error.errors) console.error(error);
+  process.exit(1);
+}
