@@ -65,10 +65,12 @@ TEST(Csv, TheRestOfTheFileSettlesWhatAMarkMeans) {
   EXPECT_EQ(moves("tick;move_x\n1.000;0,5\n"), "1000:0.5");
   EXPECT_EQ(moves("tick;move_x\n1 000;1,234\n"), "1000:1.234");
   EXPECT_EQ(moves("tick,move_x\n1.000,1.234\n"), "1:1.234");
+  EXPECT_EQ(moves("tick;move_x\n0;40.129\n1;39.717\n"), "0:40.129 1:39.717");
 }
 
 TEST(Csv, AMarkThatNothingSettlesIsRefused) {
   EXPECT_TRUE(moves("tick,move_x\n0,\"1,234\"\n").contains("could have decimals or a thousands separator"));
+  EXPECT_TRUE(moves("tick;move_x\n0;999\n1;1.001\n").contains("could have decimals or a thousands separator"));
   EXPECT_TRUE(moves("tick;move_x\n1.000;5\n").contains("could have decimals or a thousands separator"));
 }
 

@@ -83,6 +83,10 @@ Result<CsvTable> CsvTable::read(const std::filesystem::path& path, std::size_t m
   table.rows_.erase(table.rows_.begin(), header + 1);
   if (const auto checked = table.check_rows(); !checked) return std::unexpected(checked.error());
   table.decimal_mark_ = find_decimal_mark(table.cells_, split->separator);
+  for (const std::size_t position : table.positions_) {
+    const auto has_point = [&](const CsvRow& row) { return table.cells_.at(row, position).contains('.'); };
+    table.always_has_point_.push_back(table.rows_.size() > 1 && std::ranges::all_of(table.rows_, has_point));
+  }
   return table;
 }
 
@@ -140,7 +144,9 @@ std::string_view CsvTable::text(std::size_t row, std::size_t column) const {
 }
 
 Result<double> CsvTable::number(std::size_t row, std::size_t column) const {
-  const auto value = parse_number(text(row, column), decimal_mark_);
+  // Measurements with a point in every row have fixed decimals. Counts might not, so `integer` never assumes this.
+  const char mark = decimal_mark_ == 0 && always_has_point_[column] ? '.' : decimal_mark_;
+  const auto value = parse_number(text(row, column), mark);
   if (!value) return std::unexpected(cell_error(row, column, value.error()));
   return *value;
 }

@@ -61,6 +61,7 @@ class CsvTable {
   std::vector<CsvRow> rows_;
   std::vector<std::string> columns_;
   std::vector<std::size_t> positions_;  // where in a row each column is, since unnamed ones are skipped
+  std::vector<bool> always_has_point_;  // for each column
   std::size_t header_line_ = 0;
   char decimal_mark_ = 0;  // 0 when the file doesn't show which it uses
 };
