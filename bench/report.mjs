@@ -1,0 +1,48 @@
+import { fraction } from "./targets.mjs";
+
+const COLUMNS = [
+  { title: "CPU µs/client-tick", figure: "server_cpu_us_per_client_tick", digits: 1, compared: true },
+  { title: "Memory MB", figure: "server_rss_mb", digits: 1, compared: true },
+  { title: "Bytes/client/s", figure: "bytes_down_per_client_s", digits: 0, compared: true },
+  { title: "Updates/client/s", figure: "updates_received_per_client_s", digits: 1 },
+  { title: "Clients", figure: "clients_connected", digits: 0 },
+];
+const NAMES = { colyseus: "Colyseus", tickline: "Tickline", floor: "kernel TCP floor" };
+
+/** Markdown, so that it can go into the docs as it is. The first `labels` columns are aligned left. */
+function table(titles, rows, labels) {
+  if (rows.length === 0) return [];
+  const widths = titles.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column].length)));
+  const pad = (cell, column) => (column < labels ? cell.padEnd(widths[column]) : cell.padStart(widths[column]));
+  const rule = widths.map((width, column) => "-".repeat(width - 1) + (column < labels ? "-" : ":"));
+  return [[titles, rule, ...rows].map((row) => `| ${row.map(pad).join(" | ")} |`).join("\n")];
+}
+
+function serverRows([size, sides]) {
+  const rows = Object.entries(sides).map(([side, figures]) => [
+    size,
+    NAMES[side] + (figures.kept_up === false ? " (fell behind)" : ""),
+    ...COLUMNS.map(({ figure, digits }) => figures[figure]?.toFixed(digits) ?? ""),
+  ]);
+  const { tickline, colyseus } = sides;
+  if (!tickline || !colyseus) return rows;
+  const ratios = COLUMNS.map(({ figure, compared }) => (compared ? fraction(tickline[figure] / colyseus[figure]) : ""));
+  return [...rows, [size, "Tickline / Colyseus", ...ratios]];
+}
+
+export function formatReport({ machine, seconds, warmup, repeats, servers, codec, targets }) {
+  const codecRows = codec.map((run) => [
+    run.file,
+    String(run.baseline_age),
+    run.bits_per_entity_tick.toFixed(2),
+    run.max_error.toFixed(4),
+  ]);
+  const targetRows = targets.map(({ target, measured, met }) => [target, measured, met ? "met" : "MISSED"]);
+  const runs = repeats === 1 ? "one run" : `medians of ${repeats} runs`;
+  return [
+    `${machine}; ${runs} of ${seconds} s after ${warmup} s of warm-up`,
+    ...table(["Size", "Server", ...COLUMNS.map(({ title }) => title)], Object.entries(servers).flatMap(serverRows), 2),
+    ...table(["Tracks", "Baseline age", "Bits/entity-tick", "Largest error m"], codecRows, 1),
+    ...table(["Target", "Measured", "Result"], targetRows, 3),
+  ].join("\n\n");
+}

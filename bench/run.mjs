@@ -1,0 +1,58 @@
+// `./dev bench`. A missed target is reported; only a run that could not be measured fails.
+import { cpus } from "node:os";
+import { prepareColyseus } from "./colyseus/measure.mjs";
+import { median } from "./common/measure.mjs";
+import { prepareFloor } from "./floor/measure.mjs";
+import { parseOptions, USAGE } from "./options.mjs";
+import { formatReport } from "./report.mjs";
+import { judge, keptUp } from "./targets.mjs";
+import { measureCodec, prepareTickline } from "./tickline/measure.mjs";
+
+const PREPARE = { colyseus: prepareColyseus, tickline: prepareTickline, floor: prepareFloor };
+
+function summarize(runs, clients) {
+  const middle = (figure) => Number(median(runs.map((run) => run[figure])).toFixed(2));
+  const figures = Object.fromEntries(Object.keys(runs[0]).map((figure) => [figure, middle(figure)]));
+  return "clients_connected" in figures ? { ...figures, kept_up: keptUp(figures, clients) } : figures;
+}
+
+async function measureSize(size, measures, { seconds, warmup, repeats }) {
+  const [rooms, players] = size.split("x").map(Number);
+  const runs = new Map(measures.map(([side]) => [side, []]));
+  // The sides take turns, so that a slow spell of the machine falls on all of them.
+  for (let repeat = 1; repeat <= repeats; repeat++) {
+    for (const [side, measure] of measures) {
+      console.error(`Measuring ${side} at ${size} (${repeat} of ${repeats})`);
+      runs.get(side).push(await measure({ rooms, players, seconds, warmup }));
+    }
+  }
+  return Object.fromEntries([...runs].map(([side, results]) => [side, summarize(results, rooms * players)]));
+}
+
+async function bench(options) {
+  const { seconds, warmup, repeats } = options;
+  // All building and installing comes first, so that none of it runs beside a measurement.
+  const measures = [];
+  for (const side of options.sides) measures.push([side, await PREPARE[side]()]);
+  const codec = [];
+  for (const file of options.tracks) codec.push(...(await measureCodec(file)));
+  const servers = {};
+  for (const size of measures.length > 0 ? options.sizes : [])
+    servers[size] = await measureSize(size, measures, options);
+  const machine = `${cpus().length} x ${cpus()[0]?.model ?? "unknown CPU"}`;
+  return { machine, seconds, warmup, repeats, servers, codec, targets: judge(servers, codec) };
+}
+
+let options;
+try {
+  options = parseOptions(process.argv.slice(2));
+  if (options.help) {
+    console.log(USAGE);
+  } else {
+    const report = await bench(options);
+    console.log(options.json ? JSON.stringify(report) : formatReport(report));
+  }
+} catch (error) {
+  console.error(`bench: ${error.message}${options ? "" : `\n\n${USAGE}`}`);
+  process.exit(options ? 1 : 2);
+}
