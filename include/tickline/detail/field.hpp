@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// Nothing in tickline::detail is for games to use: it may change in any release.
+
+namespace tickline::detail {
+
+/// The numbers are part of the wire protocol.
+enum class Kind : std::uint8_t {
+  boolean,
+  integer,
+  enumeration,
+  number,
+  angle,
+  quaternion,
+  text,
+  seat,
+  entity,
+  array,
+  structure,
+  table,
+};
+
+enum class Storage : std::uint8_t { none, boolean, i8, u8, i16, u16, i32, u32, i64, u64, fixed, f32, f64, angle, text };
+
+/// Where a field lives in this program's memory. It is never sent.
+struct Binding {
+  Storage storage = Storage::none;
+  /// From the start of the enclosing struct; for a table, of its first row's struct.
+  std::size_t offset = 0;
+  /// Between an array's elements or a table's rows.
+  std::size_t stride = 0;
+  /// A table's first RowHeader and its count of used rows, from the start of the enclosing struct.
+  std::size_t header_offset = 0;
+  std::size_t used_offset = 0;
+};
+
+struct Field {
+  std::string name;
+  Kind kind = Kind::structure;
+  bool interpolated = false;
+  bool once = false;
+  /// An integer or a number is from `min` to `max` times `step`.
+  std::int64_t min = 0;
+  std::int64_t max = 0;
+  double step = 1;
+  /// An array's length, a table's capacity, a text's bytes, or the bits of an angle or a quaternion's part.
+  std::uint32_t count = 0;
+  std::vector<std::string> names;
+  /// A struct's or a table's fields, or an array's one element.
+  std::vector<Field> children;
+  Binding binding;
+};
+
+struct Schema {
+  Field state;
+  Field input;
+  std::vector<Field> commands;
+  std::vector<Field> messages;
+};
+
+}  // namespace tickline::detail

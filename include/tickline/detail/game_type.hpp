@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <tickline/detail/field.hpp>
+#include <tickline/fixed.hpp>
+#include <tickline/ids.hpp>
+#include <tickline/random.hpp>
+
+namespace tickline {
+class Layout;
+}
+
+namespace tickline::detail {
+
+inline constexpr int max_room_capacity = 4096;
+inline constexpr int max_tick_rate = 240;
+
+/// A quantized struct.
+struct Record {
+  const Layout* layout = nullptr;
+  const std::uint32_t* lanes = nullptr;
+
+  /// `object` is of the struct that the layout describes.
+  void read_into(void* object) const;
+
+  template <class T>
+  T as() const {
+    T value{};
+    read_into(&value);
+    return value;
+  }
+};
+
+/// Quantizes `object` into `lanes`.
+void write_record(const Layout& layout, const void* object, std::uint32_t* lanes);
+
+struct PlayerState {
+  PublicKey key{};
+  bool connected = false;
+  Record input;
+};
+
+struct CommandRecord {
+  Seat seat;
+  std::size_t type;
+  Record record;
+};
+
+class MessageSink {
+ public:
+  virtual ~MessageSink() = default;
+  virtual void send(Seat seat, std::size_t type, const void* message) = 0;
+  virtual void broadcast(std::size_t type, const void* message) = 0;
+};
+
+/// All that a step may read besides the state.
+struct TickData {
+  TickNumber number = 0;
+  int rate = 60;
+  std::span<const Seat> joins;
+  std::span<const Seat> leaves;
+  std::span<const Seat> players;
+  /// By seat.
+  std::span<const PlayerState> states;
+  /// The input of a seat that has no player.
+  Record neutral_input;
+  std::span<const CommandRecord> commands;
+  Random* random = nullptr;
+  MessageSink* messages = nullptr;
+};
+
+/// A game without its C++ types, so that the engine compiles once.
+struct GameType {
+  std::string name;
+  Schema schema;
+  int max_players = 16;
+  int tick_rate = 60;
+
+  void* (*create)() = nullptr;
+  void (*destroy)(void* game) = nullptr;
+  void (*step)(void* game, const TickData& tick) = nullptr;
+  bool (*validate_input)(Record input) = nullptr;
+  bool (*validate_command)(std::size_t type, Record command) = nullptr;
+
+  /// Empty, and `predict` null, when the game predicts nothing.
+  std::string predicted_table;
+  /// Writes the moved row to `result`, which may be the row's own lanes.
+  void (*predict)(Record row, Record input, Fixed dt, std::uint32_t* result) = nullptr;
+};
+
+}  // namespace tickline::detail

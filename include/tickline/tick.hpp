@@ -1,0 +1,101 @@
+#pragma once
+
+#include <optional>
+#include <ranges>
+#include <span>
+#include <tickline/detail/field_traits.hpp>
+#include <tickline/detail/game_type.hpp>
+
+namespace tickline {
+
+/// The structs that clients may send. Each has `fields` and a `static constexpr auto type_name`.
+template <class... Types>
+struct Commands {};
+
+/// The structs that the server may send, declared as commands are.
+template <class... Types>
+struct Messages {};
+
+namespace detail {
+
+template <class T, template <class...> class List, class... Types>
+constexpr std::size_t position_in(List<Types...> /*list*/) {
+  static_assert(OneOf<T, Types...>, "tickline: list this type in the Commands<...> or Messages<...> of step's Tick");
+  std::size_t position = 0;
+  static_cast<void>(((!std::same_as<T, Types> && ++position > 0) && ...));
+  return position;
+}
+
+}  // namespace detail
+
+/// One command from one player.
+template <class CommandList>
+class Command {
+ public:
+  explicit Command(const detail::CommandRecord& record) : record_(&record) {}
+
+  Seat seat() const { return record_->seat; }
+
+  /// The command, if it is a `T`.
+  template <class T>
+  std::optional<T> get() const {
+    if (record_->type != detail::position_in<T>(CommandList{})) return std::nullopt;
+    return record_->record.template as<T>();
+  }
+
+ private:
+  const detail::CommandRecord* record_;
+};
+
+/// What a game's `step` is given. It, and all it returns by reference, is valid during that call.
+template <class Input, class CommandList = Commands<>, class MessageList = Messages<>>
+class Tick {
+ public:
+  explicit Tick(const detail::TickData& data) : data_(&data) {}
+
+  TickNumber number() const { return data_->number; }
+  /// Ticks a second.
+  int rate() const { return data_->rate; }
+  /// The tick's length in seconds.
+  Fixed dt() const { return Fixed{1} / data_->rate; }
+  Random& random() { return *data_->random; }
+
+  /// Seats taken on this tick. No seat is in both `joins` and `leaves`.
+  std::span<const Seat> joins() const { return data_->joins; }
+  /// Seats given up on this tick, once each. A dropped player leaves only when the grace period ends.
+  std::span<const Seat> leaves() const { return data_->leaves; }
+  /// Every taken seat, in order: with this tick's joins, and without its leaves.
+  std::span<const Seat> players() const { return data_->players; }
+
+  /// The player's controls. For an empty seat or a silent player, a default `Input`.
+  Input input(Seat seat) const {
+    return (has(seat) ? data_->states[index_of(seat)].input : data_->neutral_input).template as<Input>();
+  }
+  /// All zeros for an empty seat. A leaver's key can still be read on the tick of the leave.
+  PublicKey key(Seat seat) const { return has(seat) ? data_->states[index_of(seat)].key : PublicKey{}; }
+  /// False while the seat is kept for a player who has dropped.
+  bool connected(Seat seat) const { return has(seat) && data_->states[index_of(seat)].connected; }
+
+  /// This tick's commands, each player's in the order sent. Each sender is in `players`.
+  auto commands() const {
+    return std::views::transform(data_->commands,
+                                 [](const detail::CommandRecord& record) { return Command<CommandList>(record); });
+  }
+
+  /// Delivers a message once and in order, also across a reconnection. An empty seat gets nothing.
+  template <class Message>
+  void send(Seat seat, const Message& message) {
+    data_->messages->send(seat, detail::position_in<Message>(MessageList{}), &message);
+  }
+  template <class Message>
+  void broadcast(const Message& message) {
+    data_->messages->broadcast(detail::position_in<Message>(MessageList{}), &message);
+  }
+
+ private:
+  bool has(Seat seat) const { return index_of(seat) < data_->states.size(); }
+
+  const detail::TickData* data_;
+};
+
+}  // namespace tickline
