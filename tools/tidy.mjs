@@ -36,7 +36,7 @@ async function flagsClangRefuses(entries) {
   return refused;
 }
 
-/** A file that the build doesn't compile borrows the command of its nearest neighbour. */
+/** A file that the build doesn't compile borrows the command of its nearest neighbour, less the ban on exceptions. */
 function entryFor(path, entries) {
   const distance = ({ file }) => (file === path ? 0 : relative(path, file).split("/").length);
   return entries.reduce((best, entry) => (distance(entry) < distance(best) ? entry : best));
@@ -70,7 +70,8 @@ mkdirSync(passed, { recursive: true });
 async function check(file) {
   const path = resolve(file);
   const entry = entryFor(path, entries);
-  const flags = flagsOf(entry).filter((flag) => !refused.has(flag));
+  const applies = (flag) => !refused.has(flag) && (entry.file === path || flag !== "-fno-exceptions");
+  const flags = flagsOf(entry).filter(applies);
   const key = await fingerprint(path, flags, entry.directory);
   if (key && existsSync(join(passed, key))) return true;
   const { ok, stdout, stderr } = await run(TIDY, ["--quiet", path, "--", ...flags], entry.directory);
