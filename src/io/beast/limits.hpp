@@ -15,6 +15,8 @@ constexpr std::size_t header_bytes = 16 * kilobyte;
 constexpr std::size_t header_count = 100;
 constexpr std::size_t body_bytes = 64 * kilobyte;
 constexpr Duration keep_alive = 30s;
+/// Accepting rests this long when the process is out of file descriptors.
+constexpr Duration accept_pause = 100ms;
 /// A response must be read within `keep_alive`, plus a second for each this many bytes.
 constexpr std::size_t slowest_download = 16 * kilobyte;
 /// Over all connections. Past it, responses of more than `body_bytes` become 503.
@@ -35,16 +37,23 @@ constexpr std::size_t overhead_bytes_per_second = 8 * kilobyte;
 constexpr std::size_t read_bytes = 16 * kilobyte;
 constexpr std::size_t short_read_bytes = 512;
 constexpr std::size_t poll_read_bytes = 256 * kilobyte;
+/// The most that one send call is given.
+constexpr std::size_t write_bytes = megabyte;
 /// A buffer that has grown past this is freed once it is empty.
 constexpr std::size_t kept_buffer_bytes = 64 * kilobyte;
 
 // Closing
 constexpr Duration linger = 2s;
+/// The input thrown away from one closing socket in one poll.
+constexpr std::size_t discard_bytes = 64 * kilobyte;
+/// For each of HTTP, WebSocket and a client loop. A socket past this is closed after one try.
 constexpr std::size_t lingering_sockets = 256;
 
 // The client
 constexpr std::size_t client_message_bytes = megabyte;
 constexpr std::size_t client_queued_bytes = megabyte;
+/// What one poll reads from one connection.
+constexpr std::size_t client_read_bytes = 64 * kilobyte;
 /// From the start to the end of the upgrade.
 constexpr Duration connect_timeout = 10s;
 /// For one address, when there is another to try.

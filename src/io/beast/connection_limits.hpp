@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <expected>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "io/beast/web_server.hpp"
+#include "io/http/client_address.hpp"
+#include "io/http/message.hpp"
+
+namespace tickline::io {
+
+/// Counts connections, in all and by address.
+class ConnectionLimits {
+ public:
+  /// One connection's share of the counts, given back when it is destroyed.
+  class Place {
+   public:
+    Place(ConnectionLimits& limits, const IpAddress& peer);
+    Place(const Place&) = delete;
+    Place& operator=(const Place&) = delete;
+    ~Place();
+
+    /// Counts the connection under whoever made this request: behind a proxy, only a request says who that is.
+    /// Returns the refusal if that address has too many.
+    std::optional<HttpResponse> identify(const HttpRequest& request);
+
+    /// Empty if per-address limits don't apply.
+    const std::string& address() const { return address_; }
+
+   private:
+    void forget_address();
+
+    ConnectionLimits& limits_;
+    IpAddress peer_;
+    std::string address_;
+  };
+
+  ConnectionLimits(const WebServerConfig& config, TrustedProxies proxies);
+
+  /// A place for a connection that was just accepted, or the response that refuses it.
+  std::expected<std::unique_ptr<Place>, HttpResponse> admit(const IpAddress& peer);
+
+ private:
+  TrustedProxies proxies_;
+  bool limit_loopback_;
+  std::size_t max_total_;
+  std::size_t max_per_address_;
+  std::size_t total_ = 0;
+  std::unordered_map<std::string, std::size_t> by_address_;
+};
+
+}  // namespace tickline::io

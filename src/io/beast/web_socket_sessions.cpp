@@ -1,0 +1,164 @@
+#include "io/beast/web_socket_sessions.hpp"
+
+#include <atomic>
+#include <utility>
+
+#include "io/beast/http_codec.hpp"
+#include "io/beast/limits.hpp"
+
+namespace tickline::io {
+namespace {
+
+ConnectionId new_connection_id() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ConnectionId{++last};
+}
+
+}  // namespace
+
+struct WebSocketSessions::Session {
+  Session(Upgrade& upgrade, std::size_t max_message_bytes)
+      : socket(std::move(upgrade.socket)), codec(socket.output(), max_message_bytes), place(std::move(upgrade.place)) {}
+
+  ConnectionId id = new_connection_id();
+  bool retired = false;
+  Socket socket;
+  WebSocketCodec codec;
+  std::unique_ptr<ConnectionLimits::Place> place;
+};
+
+WebSocketSessions::WebSocketSessions(std::size_t max_message_bytes)
+    : max_message_bytes_(max_message_bytes), read_space_(limits::read_bytes) {}
+
+WebSocketSessions::~WebSocketSessions() = default;
+
+bool WebSocketSessions::include(const Poller& other) {
+  return poller_.control(EPOLL_CTL_ADD, other.descriptor(), EPOLLIN, nullptr);
+}
+
+void WebSocketSessions::open(Upgrade upgrade, TransportListener& listener, TimePoint now) {
+  auto owned = std::make_unique<Session>(upgrade, max_message_bytes_);
+  Session& session = *owned;
+  if (!session.socket.watch(poller_, &session)) return;
+  if (const auto accepted = session.codec.accept(upgrade.request); !accepted) {
+    write_response(accepted.error(), {}, session.socket.output());
+    lingerer_.add(std::move(session.socket));
+    return;
+  }
+  session.socket.flush();
+  sessions_.emplace(session.id, std::move(owned));
+  listener.handle_open(session.id, {.address = session.place->address(), .stream = true}, now);
+  if (!upgrade.early_bytes.empty()) receive(session, upgrade.early_bytes, listener, now);
+  report_dropped(listener, now);
+}
+
+bool WebSocketSessions::poll(TransportListener& listener, TimePoint now) {
+  if (events_.size() <= sessions_.size()) events_.resize(2 * sessions_.size() + 1);
+  bool other_ready = false;
+  std::size_t bytes_read = 0;
+  for (const epoll_event& event : poller_.ready(events_)) {
+    auto* session = static_cast<Session*>(event.data.ptr);
+    other_ready = other_ready || session == nullptr;
+    if (session == nullptr || session->retired) continue;
+    if ((event.events & EPOLLOUT) != 0) session->socket.flush();
+    if (event.events == EPOLLOUT) continue;
+
+    // When floods have used the poll's share, everyone is still read, but only as much as a player needs.
+    const std::size_t share = bytes_read < limits::poll_read_bytes ? limits::read_bytes : limits::short_read_bytes;
+    if (const auto bytes = session->socket.read(std::span(read_space_).first(share))) {
+      bytes_read += bytes->size();
+      receive(*session, *bytes, listener, now);
+    } else {
+      drop(*session);
+    }
+  }
+  report_dropped(listener, now);
+  retired_.clear();
+  lingerer_.poll(now);
+  return other_ready;
+}
+
+void WebSocketSessions::receive(Session& session, Bytes bytes, TransportListener& listener, TimePoint now) {
+  session.codec.feed(bytes, now);
+  bool wrote_pong = false;
+  while (!session.retired) {
+    const std::size_t unsent = session.socket.unsent_bytes();
+    const WebSocketCodec::Event event = session.codec.next();
+    wrote_pong = wrote_pong || session.socket.unsent_bytes() != unsent;
+    if (event == WebSocketCodec::Event::none) break;
+    if (event == WebSocketCodec::Event::packet) listener.handle_packet(session.id, session.codec.packet(), now);
+    if (event == WebSocketCodec::Event::ended) drop(session);
+  }
+  if (wrote_pong && !session.retired) {
+    session.socket.flush();
+    enforce_queue_limit(session);
+  }
+}
+
+void WebSocketSessions::send(ConnectionId id, Bytes packet) {
+  if (Session* session = find(id)) {
+    session->codec.write(packet);
+    enforce_queue_limit(*session);
+  }
+}
+
+void WebSocketSessions::flush(ConnectionId id) {
+  if (Session* session = find(id)) session->socket.flush();
+}
+
+std::size_t WebSocketSessions::queued_bytes(ConnectionId id) const {
+  const Session* session = find(id);
+  return session != nullptr ? session->socket.refused_bytes() : 0;
+}
+
+void WebSocketSessions::close(ConnectionId id, std::string_view reason) {
+  std::erase(dropped_, id);
+  if (Session* session = find(id)) {
+    session->codec.close(CloseCode::policy, reason);
+    retire(*session);
+  }
+}
+
+void WebSocketSessions::close_all() {
+  lingerer_.lift_limits();
+  dropped_.clear();
+  while (!sessions_.empty()) {
+    Session& session = *sessions_.begin()->second;
+    session.codec.close(CloseCode::going_away, "the server is shutting down");
+    retire(session);
+  }
+}
+
+WebSocketSessions::Session* WebSocketSessions::find(ConnectionId id) const {
+  const auto found = sessions_.find(id);
+  return found != sessions_.end() ? found->second.get() : nullptr;
+}
+
+void WebSocketSessions::enforce_queue_limit(Session& session) {
+  if (session.socket.unsent_bytes() <= limits::queued_bytes) return;
+  session.codec.close(CloseCode::policy, "the connection is too slow for what is sent on it");
+  drop(session);
+}
+
+void WebSocketSessions::retire(Session& session) {
+  session.retired = true;
+  session.place.reset();
+  lingerer_.add(std::move(session.socket));
+  retired_.push_back(std::move(sessions_.extract(session.id).mapped()));
+}
+
+void WebSocketSessions::drop(Session& session) {
+  retire(session);
+  dropped_.push_back(session.id);
+}
+
+// One at a time, because the listener's own calls may add to the list or take from it.
+void WebSocketSessions::report_dropped(TransportListener& listener, TimePoint now) {
+  while (!dropped_.empty()) {
+    const ConnectionId id = dropped_.back();
+    dropped_.pop_back();
+    listener.handle_close(id, now);
+  }
+}
+
+}  // namespace tickline::io
