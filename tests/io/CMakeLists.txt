@@ -1,0 +1,15 @@
+if(TICKLINE_CORE_ONLY)
+  return()
+endif()
+
+tickline_add_test(io_tests
+  SOURCES
+    client_address_test.cpp
+    crypto_test.cpp
+    http_server_test.cpp
+    loopback.cpp
+    static_files_test.cpp
+    url_test.cpp
+    web_socket_client_test.cpp
+    web_socket_server_test.cpp
+  LIBRARIES tickline_io_beast tickline_io_crypto tickline_io_http)
