@@ -1,14 +1,12 @@
 #pragma once
 
-// For web_socket_codec.cpp alone: this header brings in Boost.
+// For web_socket_codec.cpp alone: this header brings in Asio.
 
 #include <algorithm>
+#include <boost/asio/buffer.hpp>
+#include <boost/asio/error.hpp>
 #include <boost/asio/execution.hpp>
 #include <boost/asio/io_context.hpp>
-#include <boost/beast/core/bind_handler.hpp>
-#include <boost/beast/core/buffers_range.hpp>
-#include <boost/beast/core/error.hpp>
-#include <boost/beast/core/role.hpp>
 #include <cassert>
 #include <cstddef>
 #include <cstring>
@@ -83,7 +81,7 @@ class PipeExecutor {
     return *context;
   }
 
-  static boost::asio::execution_context& query(boost::asio::execution::context_t /*property*/) noexcept {
+  static boost::asio::execution_context& query(boost::asio::execution::context_t /*property*/) {
     return shared_context();
   }
 
@@ -106,7 +104,7 @@ class PipeExecutor {
 class MemoryStream {
  public:
   using executor_type = PipeExecutor;
-  using ErrorCode = boost::beast::error_code;
+  using ErrorCode = boost::system::error_code;
 
   explicit MemoryStream(Pipe& pipe) : pipe_(&pipe) {}
 
@@ -126,14 +124,15 @@ class MemoryStream {
 
   template <class Buffers, class Handler>
   void async_write_some(const Buffers& buffers, Handler&& handler) {
-    const std::size_t size = write_some(buffers);
-    pipe_->next.set(boost::beast::bind_front_handler(std::forward<Handler>(handler), ErrorCode(), size));
+    succeed(std::forward<Handler>(handler), write_some(buffers));
   }
 
   template <class Buffers>
   std::size_t write_some(const Buffers& buffers) {
     const std::size_t before = pipe_->output.size();
-    for (const boost::asio::const_buffer part : boost::beast::buffers_range_ref(buffers)) {
+    const auto end = boost::asio::buffer_sequence_end(buffers);
+    for (auto each = boost::asio::buffer_sequence_begin(buffers); each != end; ++each) {
+      const boost::asio::const_buffer part = *each;
       const auto* first = static_cast<const std::uint8_t*>(part.data());
       pipe_->output.insert(pipe_->output.end(), first, first + part.size());
     }
@@ -157,14 +156,11 @@ class MemoryStream {
   template <class Buffers>
   std::size_t read_some(const Buffers& buffers);
 
-  // Beast finds these by name. Ending the TCP connection is left to the socket's owner.
-  friend void beast_close_socket(MemoryStream& /*stream*/) {}
-
-  friend void teardown(boost::beast::role_type /*role*/, MemoryStream& /*stream*/, ErrorCode& error) { error = {}; }
-
-  template <class Handler>
-  friend void async_teardown(boost::beast::role_type /*role*/, MemoryStream& stream, Handler&& handler) {
-    stream.pipe_->next.set(boost::beast::bind_front_handler(std::forward<Handler>(handler), ErrorCode()));
+  /// Makes it the next step to call the handler with no error.
+  template <class Handler, class... Results>
+  void succeed(Handler&& handler, Results... results) {
+    pipe_->next.set(
+        [handler = std::forward<Handler>(handler), results...]() mutable { handler(ErrorCode(), results...); });
   }
 
  private:

@@ -13,6 +13,21 @@
 #include "io/beast/memory_stream.hpp"
 
 namespace tickline::io {
+
+// Beast finds these by name, in the stream's namespace. Ending the TCP connection is left to the socket's owner.
+// NOLINTBEGIN(misc-use-internal-linkage)
+void beast_close_socket(MemoryStream& /*stream*/) {}
+
+void teardown(boost::beast::role_type /*role*/, MemoryStream& /*stream*/, boost::beast::error_code& error) {
+  error = {};
+}
+
+template <class Handler>
+void async_teardown(boost::beast::role_type /*role*/, MemoryStream& stream, Handler&& handler) {
+  stream.succeed(std::forward<Handler>(handler));
+}
+// NOLINTEND(misc-use-internal-linkage)
+
 namespace {
 
 namespace http = boost::beast::http;
