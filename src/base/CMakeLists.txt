@@ -1,2 +1,2 @@
-add_library(tickline_base STATIC bytes.cpp)
+add_library(tickline_base STATIC bits.cpp bytes.cpp)
 tickline_configure(tickline_base CORE)

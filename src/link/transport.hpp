@@ -48,4 +48,14 @@ class TransportListener {
   virtual void handle_close(ConnectionId connection, TimePoint now) = 0;
 };
 
+/// A client's way to its server. No call here calls back into the client.
+class ClientTransport {
+ public:
+  virtual ~ClientTransport() = default;
+  /// Starts connecting. What follows is reported under this id.
+  virtual void open(ConnectionId connection) = 0;
+  virtual void send(ConnectionId connection, Lane lane, Bytes packet) = 0;
+  virtual void close(ConnectionId connection) = 0;
+};
+
 }  // namespace tickline

@@ -32,9 +32,6 @@ struct TableAccess {
   }
 };
 
-/// Stops the program: the engine would otherwise write outside the object.
-[[noreturn]] void member_is_outside_its_struct(std::string_view name);
-
 struct MemberDescriber {
   const void* object;
   std::size_t size;
@@ -42,7 +39,6 @@ struct MemberDescriber {
 
   template <class T>
   void operator()(std::string_view name, T& member, const auto&... given) {
-    if (offset_between(object, &member) >= size) member_is_outside_its_struct(name);
     if constexpr (is_table<T>) {
       members.push_back(TableAccess::describe(object, member));
     } else {
@@ -50,6 +46,7 @@ struct MemberDescriber {
       members.back().binding.offset = offset_between(object, &member);
     }
     members.back().name = name;
+    members.back().binding.outside = offset_between(object, &member) >= size;
   }
 };
 

@@ -77,8 +77,9 @@ bool validate_as([[maybe_unused]] Record record) {
   if constexpr (requires(const T& value) { Game::validate(value); }) {
     return Game::validate(record.as<T>());
   } else {
-    static_assert(!requires(Game& game, T& value) { game.validate(value); },
-                  "tickline: validate must be `static bool validate(const T&)`");
+    static_assert(
+        !requires(Game& game, T& value) { game.validate(value); },
+        "tickline: validate must be `static bool validate(const T&)`");
     return true;
   }
 }
@@ -122,6 +123,10 @@ GameType erase_game() {
   type.step = [](void* game, const TickData& data) {
     typename Traits::TickType tick(data);
     static_cast<Game*>(game)->step(tick);
+  };
+  type.write_default_input = [](const Layout& layout, std::uint32_t* lanes) {
+    const typename Traits::Input input{};
+    write_record(layout, &input, lanes);
   };
   type.validate_input = &validate_as<Game, typename Traits::Input>;
   type.validate_command = [](std::size_t index, Record command) {

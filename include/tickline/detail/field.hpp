@@ -30,6 +30,8 @@ enum class Storage : std::uint8_t { none, boolean, i8, u8, i16, u16, i32, u32, i
 /// Where a field lives in this program's memory. It is never sent.
 struct Binding {
   Storage storage = Storage::none;
+  /// The member is not stored in its struct, which makes the schema invalid.
+  bool outside = false;
   /// From the start of the enclosing struct; for a table, of its first row's struct.
   std::size_t offset = 0;
   /// Between an array's elements or a table's rows.

@@ -75,12 +75,13 @@ struct TickData {
 struct GameType {
   std::string name;
   Schema schema;
-  int max_players = 16;
+  int max_players = 256;
   int tick_rate = 60;
 
   void* (*create)() = nullptr;
   void (*destroy)(void* game) = nullptr;
   void (*step)(void* game, const TickData& tick) = nullptr;
+  void (*write_default_input)(const Layout& layout, std::uint32_t* lanes) = nullptr;
   bool (*validate_input)(Record input) = nullptr;
   bool (*validate_command)(std::size_t type, Record command) = nullptr;
 

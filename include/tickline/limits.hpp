@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace tickline {
+
+/// What a server allows. An address is an IPv4 address or an IPv6 /64.
+struct Limits {
+  std::size_t max_connections = 10000;
+  std::size_t max_connections_per_address = 512;
+  /// Seats that are kept for dropped players count too.
+  std::size_t max_seats_per_address = 512;
+  /// For each address, in bursts of up to `max_seats_per_address`.
+  std::size_t joins_per_second = 20;
+  std::size_t max_rooms = 2000;
+  /// For each address, all of them at once if it likes.
+  std::size_t new_rooms_per_minute = 30;
+  /// From one client, in bursts of up to twice as many. Each 512 bytes of a message count as one more.
+  std::size_t messages_per_second = 2500;
+  /// Commands beyond this rate wait their turn.
+  std::size_t commands_per_second = 30;
+  /// Reliable messages that a player has not yet acknowledged.
+  std::size_t max_queued_bytes = 4UL << 20;
+  std::chrono::milliseconds handshake_timeout = std::chrono::seconds(10);
+  /// A connection that is silent, or that takes no snapshots, is closed after this.
+  std::chrono::milliseconds idle_timeout = std::chrono::seconds(10);
+  /// How long a dropped player's seat is kept.
+  std::chrono::milliseconds grace_period = std::chrono::seconds(60);
+  std::chrono::milliseconds empty_room_timeout = std::chrono::seconds(30);
+};
+
+}  // namespace tickline

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <tickline/client.hpp>
+#include <tickline/game.hpp>
+#include <tickline/server.hpp>

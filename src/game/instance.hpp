@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "game/model.hpp"
+
+namespace tickline {
+
+/// The whole state on one tick. For each section, its rows up to the last that was ever alive.
+struct Frame {
+  std::vector<Lanes> sections;
+
+  std::uint64_t checksum() const;
+  bool operator==(const Frame&) const = default;
+};
+
+/// A game's type with its model: what a server or a typed client is given to run.
+struct Game {
+  const detail::GameType* type = nullptr;
+  std::shared_ptr<const Model> model;
+
+  /// `type` outlives the result.
+  static Result<Game> from(const detail::GameType& type);
+};
+
+/// One object of the game's own struct.
+class Instance {
+ public:
+  explicit Instance(Game game) : game_(std::move(game)), object_(game_.type->create(), game_.type->destroy) {}
+
+  void* object() const { return object_.get(); }
+  void step(const detail::TickData& tick) { game_.type->step(object(), tick); }
+
+  /// Quantizes the object into `frame`, and rounds the object to match: the quantized value is the state.
+  void capture(Frame& frame);
+  /// Makes the object show a client's view; see `View`.
+  void show(std::span<const double> view);
+
+ private:
+  Game game_;
+  std::unique_ptr<void, void (*)(void*)> object_;
+};
+
+}  // namespace tickline

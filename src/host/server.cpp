@@ -1,0 +1,57 @@
+#include <filesystem>
+#include <tickline/server.hpp>
+
+#include "host/clock.hpp"
+#include "host/runtime.hpp"
+
+namespace tickline::detail {
+
+struct AnyServer::Parts {
+  std::unique_ptr<Runtime> runtime;
+  Room* room = nullptr;
+};
+
+Result<AnyServer> AnyServer::start(const GameType& type, const ServerConfig& config) {
+  const auto game = Game::from(type);
+  if (!game) return std::unexpected(game.error());
+  World world = World::of(*game);
+  if (const auto changed = world.configure(config.max_players, config.tick_rate); !changed) {
+    return std::unexpected(changed.error());
+  }
+  std::error_code ignored;
+  if (!config.web_folder.empty() && !std::filesystem::is_directory(config.web_folder, ignored)) {
+    return fail("bad_option", "web_folder " + quoted_text(config.web_folder) + " is not a folder");
+  }
+  Limits limits = config.limits;
+  limits.max_rooms = 1;
+  auto runtime = Runtime::start({.host = config.host,
+                                 .port = config.port,
+                                 .trusted_proxies = config.trusted_proxies,
+                                 .node = {.worlds = {world}, .limits = limits, .log = config.log},
+                                 .routes = {.admin_token = config.admin_token, .web_folder = config.web_folder}});
+  if (!runtime) return std::unexpected(runtime.error());
+  Room& room = (*runtime)->node().admission().open_permanent_room(world, current_time());
+  return AnyServer(std::make_unique<Parts>(Parts{*std::move(runtime), &room}));
+}
+
+AnyServer::AnyServer(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+AnyServer::AnyServer(AnyServer&&) noexcept = default;
+AnyServer& AnyServer::operator=(AnyServer&&) noexcept = default;
+AnyServer::~AnyServer() = default;
+
+int AnyServer::tick() {
+  // Only what was due at the call, so that a game that is too slow for its rate still returns.
+  const TimePoint called_at = current_time();
+  int ticks = parts_->runtime->poll();
+  while (parts_->room->next_deadline() <= called_at) ticks += parts_->runtime->poll();
+  return ticks;
+}
+
+void AnyServer::wait() { parts_->runtime->wait(); }
+std::uint16_t AnyServer::port() const { return parts_->runtime->port(); }
+const std::string& AnyServer::room_id() const { return parts_->room->settings().id; }
+TickNumber AnyServer::tick_number() const { return parts_->room->history().tick(); }
+int AnyServer::player_count() const { return parts_->room->player_count(); }
+void* AnyServer::game_object() const { return parts_->room->game_object(); }
+
+}  // namespace tickline::detail

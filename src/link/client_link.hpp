@@ -1,0 +1,126 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <tickline/connection.hpp>
+
+#include "link/delay_line.hpp"
+#include "link/messages.hpp"
+
+namespace tickline {
+
+struct LinkSetup {
+  JoinRequest request;
+  /// For spreading retries, and for artificial loss.
+  std::uint64_t seed = 0;
+  std::uint64_t schema_hash = 0;
+};
+
+struct LinkTotals {
+  std::uint64_t bytes_down = 0;
+  std::uint64_t bytes_up = 0;
+  std::uint64_t malformed = 0;
+  std::uint64_t reconnects = 0;
+  std::uint64_t seats_lost = 0;
+};
+
+/// Keeps a client in its seat: handshake, pings, reconnection, and exactly-once commands and messages.
+/// It knows nothing of the game.
+class ClientLink {
+ public:
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    /// An error closes the client.
+    virtual Result<> handle_welcome(const Welcome& welcome, bool resumed, TimePoint hello_sent_at, TimePoint now) = 0;
+    /// These two return false for a malformed packet.
+    virtual bool handle_snapshot(Bytes packet, TimePoint now) = 0;
+    virtual bool handle_message(Bytes packet) = 0;
+    virtual void handle_pong(const Pong& pong, TimePoint ping_sent_at) = 0;
+    virtual void handle_status(Status status) = 0;
+  };
+
+  /// Connects on the first `update`. The three references outlive the link.
+  ClientLink(LinkSetup setup, ClientTransport& transport, const Signer& signer, Listener& listener);
+
+  // News of any connection but the current one is ignored.
+  void handle_open(ConnectionId connection, bool stream);
+  void handle_packet(ConnectionId connection, Bytes packet, TimePoint now);
+  void handle_close(ConnectionId connection, std::string_view reason, TimePoint now);
+
+  void update(TimePoint now);
+  /// When `update` next has something to do.
+  TimePoint next_deadline() const;
+
+  /// Dropped unless seated.
+  void send_unreliable(Bytes packet, TimePoint now);
+  /// Waits for a seat if there is none. Fails when too many are waiting.
+  Result<> send_command(Bytes packet, TimePoint now);
+  void leave();
+  void set_conditions(const NetworkConditions& conditions);
+
+  Status status() const { return status_; }
+  bool seated() const { return status_ == Status::connected || status_ == Status::interrupted; }
+  bool stream() const { return stream_; }
+  const std::optional<Error>& error() const { return error_; }
+  Duration round_trip() const { return round_trip_; }
+  const LinkTotals& totals() const { return totals_; }
+
+ private:
+  struct SentPing {
+    std::uint8_t id = 0;
+    std::optional<TimePoint> at;
+  };
+
+  void receive(Bytes packet, TimePoint now);
+  bool receive_handshake(Bytes packet, TimePoint now);
+  bool receive_welcome(const Welcome& welcome, TimePoint now);
+  bool receive_pong(Bytes packet, TimePoint now);
+  void release_delayed(TimePoint until);
+  void transmit(Lane lane, Bytes packet, TimePoint now);
+  void transmit_commands(TimePoint now);
+  void forget_commands_before(std::uint64_t number);
+  void check_silence(TimePoint now);
+  void lose_connection(Error error, TimePoint now);
+  void drop_connection();
+  void close(std::optional<Error> error);
+  void set_status(Status status);
+
+  LinkSetup setup_;
+  ClientTransport* transport_;
+  const Signer* signer_;
+  Listener* listener_;
+  Random random_;
+  BitWriter out_;
+
+  Status status_ = Status::connecting;
+  std::optional<Error> error_;
+  ConnectionId connection_ = ConnectionId::none;
+  std::uint64_t attempts_ = 0;
+  std::uint64_t session_ = 0;
+  int failures_ = 0;
+  bool stream_ = true;
+  std::optional<TimePoint> started_at_;
+  std::optional<TimePoint> hello_sent_at_;
+  TimePoint updated_at_;
+  TimePoint heard_at_;
+  TimePoint retry_at_;
+
+  TimePoint ping_at_;
+  std::uint8_t next_ping_id_ = 0;
+  std::array<SentPing, 32> pings_;
+  Duration round_trip_{};
+
+  /// Commands are numbered from 0 for each seat. These have not yet run, as far as is known.
+  std::deque<Buffer> commands_;
+  std::uint64_t first_command_ = 0;
+  std::uint64_t next_command_to_send_ = 0;
+  std::uint64_t messages_received_ = 0;
+
+  DelayLine incoming_;
+  DelayLine outgoing_reliable_;
+  DelayLine outgoing_unreliable_;
+  LinkTotals totals_;
+};
+
+}  // namespace tickline

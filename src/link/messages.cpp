@@ -1,0 +1,181 @@
+#include "link/messages.hpp"
+
+#include <cmath>
+#include <tickline/detail/game_type.hpp>
+
+namespace tickline {
+namespace {
+
+constexpr std::size_t max_reason_bytes = 1024;
+constexpr std::size_t max_attachment_bytes = 1 << 20;
+constexpr std::uint64_t max_count = std::uint64_t{1} << 60;
+constexpr double fractions_per_tick = 256;
+constexpr Duration time_unit = 100us;
+
+// One `transfer` describes each message, for a Writer and for a Reader.
+
+class Writer {
+ public:
+  explicit Writer(BitWriter& out) : out_(&out) {}
+
+  template <class T>
+  void number(const T& value, std::uint64_t /*max*/) {
+    out_->write_varint(static_cast<std::uint64_t>(value));
+  }
+  void ticks(double value) { out_->write_varint(zigzag(std::llround(value * fractions_per_tick))); }
+  void duration(Duration value) { number(std::max(value, Duration{}) / time_unit, 0); }
+  void text(const std::string& value, std::size_t max) { out_->write_text(std::string_view(value).substr(0, max)); }
+  void sized(const Buffer& value) { out_->write_sized(value); }
+  void raw(Bytes value) { out_->write_bytes(value); }
+  bool present(const auto& optional) {
+    number(optional.has_value(), 1);
+    return optional.has_value();
+  }
+  bool version(std::uint64_t value) {
+    number(value, 0);
+    return true;
+  }
+
+ private:
+  BitWriter* out_;
+};
+
+class Reader {
+ public:
+  explicit Reader(Bytes packet) : in_(packet) { in_.read(8); }
+
+  template <class T>
+  void number(T& value, std::uint64_t max) {
+    value = static_cast<T>(in_.read_varint(max));
+  }
+  void ticks(double& value) { value = static_cast<double>(unzigzag(in_.read_varint(max_count))) / fractions_per_tick; }
+  void duration(Duration& value) { value = static_cast<std::int64_t>(in_.read_varint(1ULL << 40)) * time_unit; }
+  void text(std::string& value, std::size_t max) { value = in_.read_text(max); }
+  void sized(Buffer& value) {
+    const Bytes bytes = in_.read_sized(max_attachment_bytes);
+    value.assign(bytes.begin(), bytes.end());
+  }
+  void raw(std::span<std::uint8_t> value) { in_.read_into(value); }
+  bool present(auto& optional) {
+    if (in_.read_varint(1) != 0) optional.emplace();
+    return optional.has_value();
+  }
+  bool version(std::uint64_t& value) {
+    number(value, max_count);
+    if (value != protocol_version) in_.read_bytes(in_.bits_left() / 8);
+    return value == protocol_version;
+  }
+  bool finished() const { return in_.finished(); }
+
+ private:
+  BitReader in_;
+};
+
+template <class T, class Message>
+concept Is = std::same_as<std::remove_const_t<T>, Message>;
+
+void transfer(auto& io, Is<Challenge> auto& message) {
+  if (io.version(message.version)) io.raw(message.nonce);
+}
+
+void transfer(auto& io, Is<Hello> auto& message) {
+  if (!io.version(message.version)) return;
+  io.raw(message.key);
+  io.number(message.session, ~0ULL);
+  io.number(message.schema_hash, ~0ULL);
+  io.number(message.request.mode, static_cast<std::uint64_t>(JoinMode::rejoin_unlisted));
+  io.text(message.request.world, max_id_bytes);
+  io.text(message.request.room, max_id_bytes);
+  io.number(message.request.capacity, ~0ULL);
+  io.number(message.request.tick_rate, ~0ULL);
+  io.number(message.messages_received, max_count);
+  io.raw(message.signature);
+}
+
+void transfer(auto& io, Is<Welcome> auto& message) {
+  io.text(message.world, max_id_bytes);
+  io.text(message.room, max_id_bytes);
+  io.number(message.listed, 1);
+  io.number(message.session, ~0ULL);
+  io.number(message.seat, detail::max_room_capacity);
+  io.number(message.capacity, detail::max_room_capacity);
+  io.number(message.tick_rate, detail::max_tick_rate);
+  io.number(message.tick, max_count);
+  io.ticks(message.position);
+  io.number(message.commands_received, max_count);
+  io.sized(message.schema);
+}
+
+void transfer(auto& io, Is<Refusal> auto& message) {
+  io.text(message.error.code, max_id_bytes);
+  io.text(message.error.message, max_reason_bytes);
+  io.number(message.temporary, 1);
+}
+
+void transfer(auto& io, Is<Ping> auto& message) {
+  io.number(message.id, 0xff);
+  io.number(message.messages_received, max_count);
+}
+
+void transfer(auto& io, Is<Pong> auto& message) {
+  io.number(message.id, 0xff);
+  io.ticks(message.position);
+  io.duration(message.held);
+  if (io.present(message.slack) && message.slack) {
+    io.number(message.slack->tick, max_count);
+    io.ticks(message.slack->ticks);
+  }
+  io.number(message.commands_done, max_count);
+  io.number(message.commands_refused, max_count);
+  io.number(message.inputs_refused, max_count);
+}
+
+}  // namespace
+
+template <class Message>
+Bytes encode(BitWriter& out, const Message& message) {
+  start_packet(out, Message::type);
+  Writer writer(out);
+  transfer(writer, message);
+  return out.bytes();
+}
+
+template <class Message>
+std::optional<Message> decode(Bytes packet) {
+  Message message;
+  Reader reader(packet);
+  transfer(reader, message);
+  if (type_of(packet) != Message::type || !reader.finished()) return std::nullopt;
+  return message;
+}
+
+template Bytes encode(BitWriter&, const Challenge&);
+template Bytes encode(BitWriter&, const Hello&);
+template Bytes encode(BitWriter&, const Welcome&);
+template Bytes encode(BitWriter&, const Refusal&);
+template Bytes encode(BitWriter&, const Ping&);
+template Bytes encode(BitWriter&, const Pong&);
+template std::optional<Challenge> decode(Bytes);
+template std::optional<Hello> decode(Bytes);
+template std::optional<Welcome> decode(Bytes);
+template std::optional<Refusal> decode(Bytes);
+template std::optional<Ping> decode(Bytes);
+template std::optional<Pong> decode(Bytes);
+
+Buffer Hello::signed_bytes(const Nonce& nonce) const {
+  BitWriter hello;
+  const Bytes all = encode(hello, *this);
+  BitWriter out;
+  out.write_bytes(as_bytes("tickline join"));
+  out.write_bytes(nonce);
+  out.write_bytes(all.first(all.size() - signature.size()));
+  return out.copy();
+}
+
+Error version_mismatch(std::uint64_t client_version, std::uint64_t server_version) {
+  return {"version_mismatch", "the client speaks protocol version " + std::to_string(client_version) +
+                                  " and the server version " + std::to_string(server_version) + "; update the " +
+                                  (client_version < server_version ? "client, or reload the page" : "server")};
+}
+
+}  // namespace tickline

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tickline/error.hpp>
+
+#include "base/bits.hpp"
+#include "base/crypto.hpp"
+#include "base/time.hpp"
+
+// A connection opens with Challenge, Hello, and then Welcome or Refusal. A packet's first four bits are its type.
+// The version's place in Challenge and Hello, and all of Refusal, are the same in every protocol version.
+
+namespace tickline {
+
+inline constexpr std::uint64_t protocol_version = 1;
+/// The most that a client may send in one packet.
+inline constexpr std::size_t max_client_packet_bytes = 8192;
+inline constexpr std::size_t max_id_bytes = 64;
+/// Commands that are sent and have not yet run.
+inline constexpr std::size_t max_waiting_commands = 256;
+
+enum class MessageType : std::uint8_t {
+  invalid,
+  challenge,
+  hello,
+  welcome,
+  refusal,
+  snapshot,
+  input,
+  ping,
+  pong,
+  command,
+  message,
+  leave,
+};
+
+inline MessageType type_of(Bytes packet) {
+  return packet.empty() ? MessageType::invalid : static_cast<MessageType>(packet[0] & 15);
+}
+
+/// Clears `out`, and starts a packet in it.
+inline void start_packet(BitWriter& out, MessageType type) {
+  out.clear();
+  out.write(static_cast<std::uint8_t>(type), 8);
+}
+
+using Nonce = std::array<std::uint8_t, 32>;
+
+struct Challenge {
+  static constexpr MessageType type = MessageType::challenge;
+  std::uint64_t version = protocol_version;
+  Nonce nonce{};
+};
+
+enum class JoinMode : std::uint8_t {
+  /// Any listed room of the world, or a new one.
+  join_or_create,
+  /// A new unlisted room.
+  create,
+  /// The room with this id.
+  join,
+  /// The room that the player was in, or failing that as `join_or_create`.
+  rejoin_listed,
+  /// The room that the player was in, made again under its id if it is gone, so that friends meet after a restart.
+  rejoin_unlisted,
+};
+
+struct JoinRequest {
+  JoinMode mode = JoinMode::join_or_create;
+  std::string world;
+  std::string room;
+  /// For a new room; 0 is the world's own.
+  std::uint64_t capacity = 0;
+  std::uint64_t tick_rate = 0;
+};
+
+struct Hello {
+  static constexpr MessageType type = MessageType::hello;
+  std::uint64_t version = protocol_version;
+  PublicKey key{};
+  /// From the last welcome, or 0. Only a client that shows it resumes the seat's counts.
+  std::uint64_t session = 0;
+  /// 0 when the client takes any schema.
+  std::uint64_t schema_hash = 0;
+  JoinRequest request;
+  std::uint64_t messages_received = 0;
+  Signature signature{};
+
+  /// What `signature` signs: the challenge and all the rest of the hello.
+  Buffer signed_bytes(const Nonce& nonce) const;
+};
+
+struct Welcome {
+  static constexpr MessageType type = MessageType::welcome;
+  std::string world;
+  std::string room;
+  bool listed = true;
+  /// The same as the hello's when the client is back in its seat, with its commands and messages. Never 0.
+  std::uint64_t session = 0;
+  Seat seat = Seat::none;
+  std::uint64_t capacity = 0;
+  std::uint64_t tick_rate = 0;
+  TickNumber tick = 0;
+  /// The room's clock when the hello came. Tick n runs at position n.
+  double position = 0;
+  std::uint64_t commands_received = 0;
+  /// Empty when the client already has it.
+  Buffer schema;
+};
+
+struct Refusal {
+  static constexpr MessageType type = MessageType::refusal;
+  Error error;
+  /// Connecting again may work.
+  bool temporary = false;
+};
+
+struct Ping {
+  static constexpr MessageType type = MessageType::ping;
+  std::uint8_t id = 0;
+  std::uint64_t messages_received = 0;
+};
+
+/// How many ticks before its use an input came; negative when it was late.
+struct InputSlack {
+  TickNumber tick = 0;
+  double ticks = 0;
+};
+
+struct Pong {
+  static constexpr MessageType type = MessageType::pong;
+  std::uint8_t id = 0;
+  /// The room's clock when the ping came, and how long the answer then waited for a tick to travel with.
+  double position = 0;
+  Duration held{};
+  /// The tightest since the last pong.
+  std::optional<InputSlack> slack;
+  std::uint64_t commands_done = 0;
+  std::uint64_t commands_refused = 0;
+  std::uint64_t inputs_refused = 0;
+};
+
+/// Replaces what `out` holds with the packet, and returns it.
+template <class Message>
+Bytes encode(BitWriter& out, const Message& message);
+
+/// Nothing when the packet is cut short, too long or out of range. Of another version's challenge or hello, only the
+/// version is read.
+template <class Message>
+std::optional<Message> decode(Bytes packet);
+
+Error version_mismatch(std::uint64_t client_version, std::uint64_t server_version);
+
+}  // namespace tickline

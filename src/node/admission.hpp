@@ -1,0 +1,74 @@
+#pragma once
+
+#include <expected>
+#include <map>
+
+#include "node/room.hpp"
+
+namespace tickline {
+
+/// A game, as players ask for it.
+struct World {
+  std::string id;
+  Game game;
+  /// Of a new room, and the most that a client may ask for.
+  int max_players = 0;
+  int tick_rate = 0;
+
+  /// With the game's own name and defaults.
+  static World of(const Game& game) { return {game.type->name, game, game.type->max_players, game.type->tick_rate}; }
+  /// 0 leaves a value as it is. Fails past what the game's tables, or the engine, can take.
+  Result<> configure(std::int64_t new_max_players, std::int64_t new_tick_rate);
+};
+
+/// The right to a seat in a room. Nothing is seated without one.
+struct Ticket {
+  Room* room = nullptr;
+};
+
+/// A node's rooms, and who may enter them.
+class Admission {
+ public:
+  /// The three references outlive it. Rooms start after `start_tick`.
+  Admission(std::vector<World> worlds, const Limits& limits, Connections& connections, Crypto& crypto,
+            TickNumber start_tick, TimePoint now);
+
+  /// The hello's signature has been checked. The ticket must be used at once.
+  std::expected<Ticket, Refusal> admit(const Hello& hello, const PeerInfo& peer, TimePoint now);
+
+  Room& open_permanent_room(const World& world, TimePoint now);
+  /// Closes abandoned rooms, and forgets addresses that have gone quiet.
+  void sweep(TimePoint now);
+
+  std::span<const World> worlds() const { return worlds_; }
+  /// Oldest first.
+  std::span<const std::unique_ptr<Room>> rooms() const { return rooms_; }
+  Room* find_room(std::string_view id) const;
+  std::uint64_t random_number() const;
+
+ private:
+  struct Allowances {
+    TokenBucket joins;
+    TokenBucket rooms;
+  };
+
+  std::expected<const World*, Refusal> find_world(const JoinRequest& request, const Room* named) const;
+  Room* find_listed_room(const World& world, const PublicKey& key) const;
+  std::expected<Ticket, Refusal> create_room(const World& world, const JoinRequest& request, const PeerInfo& peer,
+                                             TimePoint now);
+  Room& open_room(RoomSettings settings, const World& world, int tick_rate, TimePoint now);
+  Allowances* allowances_of(const PeerInfo& peer, TimePoint now);
+  bool holds_too_many_seats(const PeerInfo& peer) const;
+
+  std::vector<World> worlds_;
+  const Limits* limits_;
+  Connections* connections_;
+  Crypto* crypto_;
+  TickNumber start_tick_;
+  TimePoint epoch_;
+  std::vector<std::unique_ptr<Room>> rooms_;
+  int next_phase_ = 0;
+  std::map<std::string, Allowances> allowances_;
+};
+
+}  // namespace tickline

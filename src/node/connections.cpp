@@ -1,0 +1,48 @@
+#include "node/connections.hpp"
+
+#include <utility>
+
+namespace tickline {
+namespace {
+
+constexpr double log_lines_per_second = 2;
+constexpr double log_line_burst = 50;
+
+}  // namespace
+
+Connections::Connections(Transport& transport, Log log, TimePoint now)
+    : transport_(&transport), log_(std::move(log)), log_allowance_(log_lines_per_second, log_line_burst, now) {}
+
+Connection* Connections::find(ConnectionId id) {
+  const auto found = open_.find(id);
+  return found == open_.end() ? nullptr : &found->second;
+}
+
+void Connections::refuse(ConnectionId id, const Refusal& refusal, TimePoint now) {
+  const Connection* connection = find(id);
+  if (connection == nullptr) return;
+  ++counters_.refusals;
+  const std::string& address = connection->peer.address;
+  log("closed connection " + std::to_string(std::to_underlying(id)) + (address.empty() ? "" : " from " + address) +
+          ": " + refusal.error.code + ": " + refusal.error.message,
+      now);
+  send(id, Lane::reliable, refusal);
+  close(id, refusal.error.code);
+}
+
+void Connections::close(ConnectionId id, std::string_view reason) {
+  transport_->close(id, reason);
+  forget(id);
+}
+
+void Connections::log(const std::string& line, TimePoint now) {
+  if (!log_) return;
+  if (!log_allowance_.take(now)) {
+    ++lines_left_out_;
+    return;
+  }
+  const std::uint64_t left_out = std::exchange(lines_left_out_, 0);
+  log_(left_out == 0 ? line : line + " (and " + std::to_string(left_out) + " lines left out)");
+}
+
+}  // namespace tickline

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "base/token_bucket.hpp"
+#include "link/messages.hpp"
+#include "link/transport.hpp"
+
+namespace tickline {
+
+class Room;
+
+struct NodeCounters {
+  std::uint64_t malformed_packets = 0;
+  std::uint64_t refusals = 0;
+  std::uint64_t snapshots_sent = 0;
+  /// Not sent, because the client had not taken the earlier ones.
+  std::uint64_t snapshots_skipped = 0;
+  /// Ticks that ran later than planned for good, after a stall.
+  std::uint64_t ticks_put_off = 0;
+};
+
+struct Connection {
+  PeerInfo peer;
+  Nonce nonce{};
+  TokenBucket allowance;
+  /// Until it is seated, this is when it opened: the first packet either seats it or ends it.
+  TimePoint heard_at;
+  int malformed_packets = 0;
+  /// Null until the hello is accepted.
+  Room* room = nullptr;
+  Seat seat = Seat::none;
+};
+
+/// Lines for the operator. Clients' text in them is quoted.
+using Log = std::function<void(std::string_view line)>;
+
+/// A node's open connections, and the one way to close them with a reason.
+class Connections {
+ public:
+  Connections(Transport& transport, Log log, TimePoint now);
+
+  Transport& transport() const { return *transport_; }
+  NodeCounters& counters() { return counters_; }
+  const NodeCounters& counters() const { return counters_; }
+  const std::unordered_map<ConnectionId, Connection>& all() const { return open_; }
+
+  void add(ConnectionId id, Connection connection) { open_.emplace(id, std::move(connection)); }
+  Connection* find(ConnectionId id);
+  void forget(ConnectionId id) { open_.erase(id); }
+
+  /// Not flushed.
+  template <class Message>
+  void send(ConnectionId id, Lane lane, const Message& message) {
+    transport_->send(id, lane, encode(out_, message));
+  }
+  /// Tells the client why, and closes. The caller has parted the connection from its seat.
+  void refuse(ConnectionId id, const Refusal& refusal, TimePoint now);
+  void close(ConnectionId id, std::string_view reason);
+
+  /// Writes a line, unless too many have come lately.
+  void log(const std::string& line, TimePoint now);
+
+ private:
+  Transport* transport_;
+  std::unordered_map<ConnectionId, Connection> open_;
+  NodeCounters counters_;
+  BitWriter out_;
+  Log log_;
+  TokenBucket log_allowance_;
+  std::uint64_t lines_left_out_ = 0;
+};
+
+}  // namespace tickline

@@ -1,0 +1,117 @@
+#include "node/node.hpp"
+
+namespace tickline {
+namespace {
+
+constexpr Duration sweep_interval = 500ms;
+constexpr int max_malformed_packets = 16;
+constexpr double bytes_per_message = 512;
+
+}  // namespace
+
+Node::Node(NodeConfig config, Transport& transport, Crypto& crypto, TimePoint now)
+    : limits_(config.limits),
+      crypto_(&crypto),
+      connections_(transport, std::move(config.log), now),
+      admission_(std::move(config.worlds), limits_, connections_, crypto, config.start_tick, now),
+      sweep_at_(now + sweep_interval) {}
+
+void Node::handle_open(ConnectionId id, const PeerInfo& peer, TimePoint now) {
+  Challenge challenge;
+  crypto_->randomize(challenge.nonce);
+  const auto rate = static_cast<double>(limits_.messages_per_second);
+  connections_.add(id, {.peer = peer, .nonce = challenge.nonce, .allowance = {rate, 2 * rate, now}, .heard_at = now});
+  connections_.send(id, Lane::reliable, challenge);
+  connections_.transport().flush(id);
+}
+
+void Node::handle_packet(ConnectionId id, Bytes packet, TimePoint now) {
+  Connection* connection = connections_.find(id);
+  if (connection == nullptr) return;
+  connection->heard_at = now;
+  if (!connection->allowance.take(now, 1 + static_cast<double>(packet.size()) / bytes_per_message)) {
+    const std::string limit = std::to_string(limits_.messages_per_second);
+    return refuse(id, {{"too_many_messages", "the client sent over " + limit + " messages a second"}}, now);
+  }
+  if (connection->room == nullptr) return handle_hello(id, *connection, packet, now);
+  if (packet.size() <= max_client_packet_bytes && connection->room->handle_packet(connection->seat, packet, now))
+    return;
+  ++connections_.counters().malformed_packets;
+  if (++connection->malformed_packets >= max_malformed_packets) {
+    refuse(id, {{"bad_packet", "the client sent 16 packets that break the protocol or the game's schema"}}, now);
+  }
+}
+
+void Node::handle_hello(ConnectionId id, Connection& connection, Bytes packet, TimePoint now) {
+  const auto hello = decode<Hello>(packet);
+  if (!hello) {
+    ++connections_.counters().malformed_packets;
+    return refuse(id, {{"bad_packet", "the first packet was not a hello; connect with a Tickline client"}}, now);
+  }
+  if (hello->version != protocol_version) return refuse(id, {version_mismatch(hello->version, protocol_version)}, now);
+  if (!crypto_->verify(hello->key, hello->signed_bytes(connection.nonce), hello->signature)) {
+    return refuse(id, {{"bad_signature", "the hello is not signed by the key that it names"}}, now);
+  }
+  const auto ticket = admission_.admit(*hello, connection.peer, now);
+  if (!ticket) return refuse(id, ticket.error(), now);
+  connection.room = ticket->room;
+  connection.seat = ticket->room->seat(id, connection.peer, *hello, admission_.random_number() | 1, now);
+}
+
+void Node::handle_close(ConnectionId id, TimePoint now) {
+  const Connection* connection = connections_.find(id);
+  if (connection == nullptr) return;
+  if (connection->room != nullptr) connection->room->handle_drop(connection->seat, now);
+  connections_.forget(id);
+}
+
+void Node::refuse(ConnectionId id, const Refusal& refusal, TimePoint now) {
+  const Connection* connection = connections_.find(id);
+  if (connection != nullptr && connection->room != nullptr)
+    return connection->room->refuse(connection->seat, refusal, now);
+  connections_.refuse(id, refusal, now);
+}
+
+int Node::update(TimePoint now) {
+  int ticks = 0;
+  for (const auto& room : admission_.rooms()) ticks += room->tick_if_due(now) ? 1 : 0;
+  if (now >= sweep_at_) {
+    sweep_at_ = now + sweep_interval;
+    close_idle_connections(now);
+    admission_.sweep(now);
+  }
+  return ticks;
+}
+
+void Node::close_idle_connections(TimePoint now) {
+  std::vector<std::pair<ConnectionId, bool>> idle;
+  for (const auto& [id, connection] : connections_.all()) {
+    const bool seated = connection.room != nullptr;
+    if (now - connection.heard_at >= (seated ? limits_.idle_timeout : limits_.handshake_timeout)) {
+      idle.emplace_back(id, seated);
+    }
+  }
+  std::ranges::sort(idle);
+  for (const auto& [id, seated] : idle) {
+    refuse(id, {{"timeout", seated ? "the client went silent" : "the client did not say hello in time"}, true}, now);
+  }
+}
+
+TimePoint Node::next_deadline() const {
+  TimePoint deadline = sweep_at_;
+  for (const auto& room : admission_.rooms()) deadline = std::min(deadline, room->next_deadline());
+  return deadline;
+}
+
+void Node::stop(TimePoint now) {
+  std::vector<ConnectionId> ids;
+  for (const auto& entry : connections_.all()) ids.push_back(entry.first);
+  std::ranges::sort(ids);
+  for (const ConnectionId id : ids) {
+    connections_.send(id, Lane::reliable, Refusal{{"server_stopping", "the server is stopping"}, true});
+    connections_.transport().close(id, "server_stopping");
+    handle_close(id, now);
+  }
+}
+
+}  // namespace tickline

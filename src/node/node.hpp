@@ -1,0 +1,52 @@
+#pragma once
+
+#include "node/admission.hpp"
+
+namespace tickline {
+
+struct NodeConfig {
+  std::vector<World> worlds;
+  Limits limits;
+  Log log;
+  /// Rooms count their ticks from here.
+  TickNumber start_tick = 0;
+};
+
+/// A whole server but for its sockets, clock and entropy. It belongs to one thread.
+class Node : public TransportListener {
+ public:
+  /// Both references outlive the node.
+  Node(NodeConfig config, Transport& transport, Crypto& crypto, TimePoint now);
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+
+  void handle_open(ConnectionId id, const PeerInfo& peer, TimePoint now) override;
+  void handle_packet(ConnectionId id, Bytes packet, TimePoint now) override;
+  void handle_close(ConnectionId id, TimePoint now) override;
+
+  /// Runs at most one tick of each room, so that one that is behind can't shut out the others or the sockets.
+  /// Returns how many ticks ran.
+  int update(TimePoint now);
+  TimePoint next_deadline() const;
+
+  /// Tells every client that the server is going, and closes its connection.
+  void stop(TimePoint now);
+
+  Admission& admission() { return admission_; }
+  const Admission& admission() const { return admission_; }
+  const NodeCounters& counters() const { return connections_.counters(); }
+  std::size_t connection_count() const { return connections_.all().size(); }
+
+ private:
+  void handle_hello(ConnectionId id, Connection& connection, Bytes packet, TimePoint now);
+  void refuse(ConnectionId id, const Refusal& refusal, TimePoint now);
+  void close_idle_connections(TimePoint now);
+
+  Limits limits_;
+  Crypto* crypto_;
+  Connections connections_;
+  Admission admission_;
+  TimePoint sweep_at_;
+};
+
+}  // namespace tickline

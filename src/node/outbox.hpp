@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "base/bytes.hpp"
+
+namespace tickline {
+
+/// A player's reliable messages, kept until acknowledged so that a new connection can carry on where the old stopped.
+/// They are numbered from 0.
+class Outbox {
+ public:
+  /// Broadcasts share one packet.
+  using Packet = std::shared_ptr<const Buffer>;
+
+  void add(Packet packet) {
+    bytes_ += cost_of(*packet);
+    packets_.push_back(std::move(packet));
+  }
+
+  /// The next to send, or null. Valid until it is acknowledged.
+  const Buffer* poll_unsent() { return sent_ < packets_.size() ? packets_[sent_++].get() : nullptr; }
+
+  /// `received` is how many the client has in all. More than were sent count as all that were sent.
+  void acknowledge(std::uint64_t received) {
+    for (; first_ < received && sent_ > 0; ++first_, --sent_) {
+      bytes_ -= cost_of(*packets_.front());
+      packets_.pop_front();
+    }
+  }
+
+  /// For a new connection of the same session.
+  void resume(std::uint64_t received) {
+    sent_ = packets_.size();
+    acknowledge(received);
+    sent_ = 0;
+  }
+  /// For a new session, which gets what the last one never acknowledged.
+  void restart() { first_ = sent_ = 0; }
+
+  /// Memory held, bookkeeping included.
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  static std::size_t cost_of(const Buffer& packet) { return packet.size() + 64; }
+
+  std::deque<Packet> packets_;
+  std::uint64_t first_ = 0;
+  std::size_t sent_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace tickline

@@ -1,0 +1,183 @@
+// A room's seats, and what their players send. The tick is in room_tick.cpp.
+
+#include "node/room.hpp"
+
+namespace tickline {
+namespace {
+
+/// A pong waits this long at most to share a tick's packet.
+constexpr Duration max_pong_wait = 50ms;
+
+}  // namespace
+
+Room::Room(RoomSettings settings, const Game& game, TickSchedule schedule, const Limits& limits,
+           Connections& connections, TimePoint now)
+    : settings_(std::move(settings)),
+      game_(game),
+      schedule_(schedule),
+      limits_(&limits),
+      connections_(&connections),
+      instance_(game),
+      random_(settings_.seed),
+      history_(game.model, settings_.start_tick),
+      encoder_(history_),
+      neutral_input_(game.model->input().size()),
+      emptied_at_(now) {
+  game.type->write_default_input(game.model->input(), neutral_input_.data());
+}
+
+std::optional<Seat> Room::seat_of(const PublicKey& key) const {
+  const auto found =
+      std::ranges::find_if(players_, [&](auto& each) { return each && !each->leaving && each->key == key; });
+  if (found == players_.end()) return std::nullopt;
+  return static_cast<Seat>(found - players_.begin());
+}
+
+std::size_t Room::seats_held_by(const std::string& address) const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(players_, [&](auto& each) { return each && each->address == address; }));
+}
+
+bool Room::abandoned(TimePoint now) const {
+  return !settings_.permanent && player_count_ == 0 && now - emptied_at_ >= limits_->empty_room_timeout;
+}
+
+Seat Room::take_free_seat(const PublicKey& key, TimePoint now) {
+  const auto index = static_cast<std::size_t>(std::find(players_.begin(), players_.end(), nullptr) - players_.begin());
+  if (index == players_.size()) players_.emplace_back();
+  const auto rate = static_cast<double>(limits_->commands_per_second);
+  players_[index] = std::make_unique<Player>(Player{.key = key,
+                                                    .inputs = {game_, neutral_input_, tick_rate(), history_.tick()},
+                                                    .command_allowance = {rate, rate, now}});
+  ++player_count_;
+  return static_cast<Seat>(index);
+}
+
+Seat Room::seat(ConnectionId connection, const PeerInfo& peer, const Hello& hello, std::uint64_t new_session,
+                TimePoint now) {
+  const std::optional<Seat> kept = seat_of(hello.key);
+  const Seat seat = kept ? *kept : take_free_seat(hello.key, now);
+  Player& seated = player(seat);
+  if (seated.link) {
+    connections_->refuse(seated.link->connection,
+                         {{"replaced", "this player's key has joined the room from elsewhere"}}, now);
+  }
+  if (kept && hello.session == seated.session) {
+    seated.outbox.resume(hello.messages_received);
+  } else {
+    seated.session = new_session;
+    seated.commands_received = 0;
+    seated.outbox.restart();
+  }
+  seated.address = peer.address;
+  // Packets are numbered from the tick, so that a room started just before a wrap tests this counter too.
+  seated.link =
+      PlayerLink{.connection = connection,
+                 .stream = peer.stream,
+                 .snapshots = {peer.stream ? SnapshotLimits{} : SnapshotLimits::for_datagrams(), seat, history_.tick()},
+                 .writable_at = now};
+
+  const Bytes schema = hello.schema_hash == 0 ? game_.model->encoded_schema() : Bytes{};
+  connections_->send(connection, Lane::reliable,
+                     Welcome{.world = settings_.world,
+                             .room = settings_.id,
+                             .listed = settings_.listed,
+                             .session = seated.session,
+                             .seat = seat,
+                             .capacity = static_cast<std::uint64_t>(settings_.capacity),
+                             .tick_rate = static_cast<std::uint64_t>(tick_rate()),
+                             .tick = history_.tick(),
+                             .position = schedule_.position(now),
+                             .commands_received = seated.commands_received,
+                             .schema = {schema.begin(), schema.end()}});
+  connections_->transport().flush(connection);
+  return seat;
+}
+
+void Room::handle_drop(Seat seat, TimePoint now) {
+  player(seat).link.reset();
+  player(seat).dropped_at = now;
+}
+
+void Room::refuse(Seat seat, const Refusal& refusal, TimePoint now) {
+  Player& refused = player(seat);
+  if (refused.link) connections_->refuse(refused.link->connection, refusal, now);
+  handle_drop(seat, now);
+  if (refusal.temporary) return;
+  refused.leaving = true;
+  refused.commands.clear();
+}
+
+bool Room::handle_packet(Seat seat, Bytes packet, TimePoint now) {
+  Player& sender = player(seat);
+  switch (type_of(packet)) {
+    case MessageType::input:
+      return handle_inputs(sender, packet, now);
+    case MessageType::ping:
+      return handle_ping(sender, packet, now);
+    case MessageType::command:
+      return handle_command(seat, packet, now);
+    case MessageType::leave:
+      if (sender.link) connections_->close(sender.link->connection, "left");
+      handle_drop(seat, now);
+      sender.leaving = true;
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool Room::handle_inputs(Player& player, Bytes packet, TimePoint now) {
+  const Layout& layout = game_.model->input();
+  if (!player.link || !input_packet_.read(packet, layout, history_.tick())) return false;
+  player.link->snapshots.handle_ack(input_packet_.ack);
+  const double position = schedule_.position(now);
+  for (std::size_t i = 0; i < input_packet_.count; ++i) {
+    player.inputs.handle_input(input_packet_.first_tick + static_cast<TickNumber>(i),
+                               std::span(input_packet_.lanes).subspan(i * layout.size(), layout.size()), position);
+  }
+  return true;
+}
+
+bool Room::handle_ping(Player& player, Bytes packet, TimePoint now) {
+  const auto ping = decode<Ping>(packet);
+  if (!ping || !player.link) return false;
+  player.outbox.acknowledge(ping->messages_received);
+  player.link->ping = {ping->id, now};
+  Transport& transport = connections_->transport();
+  if (next_deadline() - now > max_pong_wait && transport.queued_bytes(player.link->connection) == 0) {
+    answer_ping(player, *player.link, now);
+    transport.flush(player.link->connection);
+  }
+  return true;
+}
+
+void Room::answer_ping(Player& player, PlayerLink& link, TimePoint now) {
+  const auto ping = std::exchange(link.ping, std::nullopt);
+  if (!ping) return;
+  const std::uint64_t waiting = std::min<std::uint64_t>(player.commands.size(), player.commands_received);
+  connections_->send(link.connection, Lane::unreliable,
+                     Pong{.id = ping->id,
+                          .position = schedule_.position(ping->came_at),
+                          .held = now - ping->came_at,
+                          .slack = player.inputs.take_slack(),
+                          .commands_done = player.commands_received - waiting,
+                          .commands_refused = player.commands_refused,
+                          .inputs_refused = player.inputs.refused()});
+}
+
+bool Room::handle_command(Seat seat, Bytes packet, TimePoint now) {
+  auto command = TypedRecord::read(packet, game_.model->commands());
+  Player& sender = player(seat);
+  if (!command) return false;
+  // Twice a client's own limit, as the session before this one may have left a full queue.
+  if (sender.commands.size() >= 2 * max_waiting_commands) {
+    refuse(seat, {{"too_many_commands", "over 512 commands are waiting to run; send fewer"}}, now);
+    return true;
+  }
+  sender.commands.push_back(*std::move(command));
+  ++sender.commands_received;
+  return true;
+}
+
+}  // namespace tickline

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <memory>
+#include <tickline/limits.hpp>
+
+#include "node/connections.hpp"
+#include "node/player.hpp"
+#include "node/tick_schedule.hpp"
+
+namespace tickline {
+
+struct RoomSettings {
+  std::string id;
+  std::string world;
+  int capacity = 0;
+  /// Join-or-create may put strangers here.
+  bool listed = true;
+  /// It stays open when empty.
+  bool permanent = false;
+  std::uint64_t seed = 0;
+  /// The tick before the first that runs.
+  TickNumber start_tick = 0;
+};
+
+/// One running game and its seats.
+class Room : private detail::MessageSink {
+ public:
+  /// `limits` and `connections` outlive the room.
+  Room(RoomSettings settings, const Game& game, TickSchedule schedule, const Limits& limits, Connections& connections,
+       TimePoint now);
+  Room(const Room&) = delete;
+  Room& operator=(const Room&) = delete;
+
+  const RoomSettings& settings() const { return settings_; }
+  const Game& game() const { return game_; }
+  void* game_object() const { return instance_.object(); }
+  const History& history() const { return history_; }
+  const SharedEncoder& encoder() const { return encoder_; }
+  int tick_rate() const { return schedule_.rate(); }
+  /// Taken seats, those kept for dropped players included.
+  int player_count() const { return player_count_; }
+  bool full() const { return player_count_ >= settings_.capacity; }
+  std::optional<Seat> seat_of(const PublicKey& key) const;
+  std::size_t seats_held_by(const std::string& address) const;
+  bool abandoned(TimePoint now) const;
+
+  /// Puts the connection in its key's seat, or else in a free one, which there must be. Only admission calls this.
+  /// `new_session` is random and not 0.
+  Seat seat(ConnectionId connection, const PeerInfo& peer, const Hello& hello, std::uint64_t new_session,
+            TimePoint now);
+  /// False when the packet is malformed, and then nothing of it counts.
+  bool handle_packet(Seat seat, Bytes packet, TimePoint now);
+  /// The seat is kept for the grace period.
+  void handle_drop(Seat seat, TimePoint now);
+  /// Closes the player's connection. The seat is kept only when the refusal is temporary.
+  void refuse(Seat seat, const Refusal& refusal, TimePoint now);
+
+  TimePoint next_deadline() const { return schedule_.due(history_.tick() + 1); }
+  /// Runs the next tick if it is due, and sends its results. Returns whether it did.
+  bool tick_if_due(TimePoint now);
+
+ private:
+  void send(Seat seat, std::size_t type, const void* message) override;
+  void broadcast(std::size_t type, const void* message) override;
+  Outbox::Packet encode_message(std::size_t type, const void* message);
+
+  Seat take_free_seat(const PublicKey& key, TimePoint now);
+  Player& player(Seat seat) const { return *players_[index_of(seat)]; }
+  bool handle_inputs(Player& player, Bytes packet, TimePoint now);
+  bool handle_ping(Player& player, Bytes packet, TimePoint now);
+  bool handle_command(Seat seat, Bytes packet, TimePoint now);
+
+  void step(TimePoint now);
+  void gather(Seat seat, TimePoint now);
+  void deliver(Seat seat, bool with_snapshot, TimePoint now);
+  void answer_ping(Player& player, PlayerLink& link, TimePoint now);
+
+  RoomSettings settings_;
+  Game game_;
+  TickSchedule schedule_;
+  const Limits* limits_;
+  Connections* connections_;
+  Instance instance_;
+  Random random_;
+  History history_;
+  SharedEncoder encoder_;
+  Lanes neutral_input_;
+
+  /// By seat, up to the highest ever taken; null when free.
+  std::vector<std::unique_ptr<Player>> players_;
+  int player_count_ = 0;
+  TimePoint emptied_at_;
+
+  // Reused on each tick.
+  std::vector<Seat> joins_;
+  std::vector<Seat> leaves_;
+  std::vector<Seat> present_;
+  std::vector<detail::PlayerState> states_;
+  std::vector<TypedRecord> running_commands_;
+  std::vector<detail::CommandRecord> command_records_;
+  InputPacket input_packet_;
+  BitWriter out_;
+};
+
+}  // namespace tickline

@@ -1,0 +1,138 @@
+// A room's tick: gather what the players sent, step the game, and deliver the results.
+
+#include "node/room.hpp"
+
+namespace tickline {
+namespace {
+
+/// While catching up, a tick this many behind gets no snapshot of its own.
+constexpr TickNumber stale_ticks = 4;
+/// A stream may run this far ahead of what its client has taken, so little piles up behind one that is stuck.
+constexpr Duration max_in_flight = 1500ms;
+constexpr std::size_t message_bytes_per_tick = 16UL * 1024;
+
+}  // namespace
+
+bool Room::tick_if_due(TimePoint now) {
+  if (next_deadline() > now) return false;
+  if (const std::int64_t put_off = schedule_.bound_catch_up(history_.tick() + 1, now); put_off > 0) {
+    connections_->counters().ticks_put_off += static_cast<std::uint64_t>(put_off);
+    connections_->log("room " + settings_.id + " fell " + std::to_string(put_off) + " ticks behind for good", now);
+  }
+  step(now);
+  const bool with_snapshot = schedule_.due(history_.tick() + stale_ticks) > now || history_.tick() % stale_ticks == 0;
+  for (const Seat seat : present_) deliver(seat, with_snapshot, now);
+  return true;
+}
+
+void Room::step(TimePoint now) {
+  joins_.clear();
+  leaves_.clear();
+  present_.clear();
+  running_commands_.clear();
+  command_records_.clear();
+  const detail::Record neutral{&game_.model->input(), neutral_input_.data()};
+  states_.assign(players_.size(), {.input = neutral});
+  for (std::size_t index = 0; index < players_.size(); ++index) {
+    if (players_[index]) gather(static_cast<Seat>(index), now);
+  }
+
+  instance_.step({.number = history_.tick() + 1,
+                  .rate = tick_rate(),
+                  .joins = joins_,
+                  .leaves = leaves_,
+                  .players = present_,
+                  .states = states_,
+                  .neutral_input = neutral,
+                  .commands = command_records_,
+                  .random = &random_,
+                  .messages = this});
+  history_.record([&](Frame& frame) { instance_.capture(frame); });
+
+  for (const Seat seat : leaves_) {
+    players_[index_of(seat)].reset();
+    if (--player_count_ == 0) emptied_at_ = now;
+  }
+}
+
+void Room::gather(Seat seat, TimePoint now) {
+  Player& seated = player(seat);
+  detail::PlayerState& state = states_[index_of(seat)];
+  state.key = seated.key;
+  if (!seated.link && now - seated.dropped_at >= limits_->grace_period) seated.leaving = true;
+  if (seated.joined && seated.leaving && seated.commands.empty()) {
+    leaves_.push_back(seat);
+    return;
+  }
+  if (!std::exchange(seated.joined, true)) joins_.push_back(seat);
+  present_.push_back(seat);
+  state.connected = seated.link.has_value();
+  state.input.lanes = seated.inputs.consume().data();
+
+  for (; !seated.commands.empty() && seated.command_allowance.take(now); seated.commands.pop_front()) {
+    // Moving a command keeps its lanes where they are.
+    const TypedRecord& command = running_commands_.emplace_back(std::move(seated.commands.front()));
+    const detail::Record record{&game_.model->commands()[command.type], command.lanes.data()};
+    if (game_.type->validate_command(command.type, record)) {
+      command_records_.push_back({seat, command.type, record});
+    } else {
+      ++seated.commands_refused;
+    }
+  }
+}
+
+Outbox::Packet Room::encode_message(std::size_t type, const void* message) {
+  const std::span<const Layout> layouts = game_.model->messages();
+  TypedRecord::of(type, message, layouts).write(out_, MessageType::message, layouts);
+  return std::make_shared<const Buffer>(out_.copy());
+}
+
+void Room::send(Seat seat, std::size_t type, const void* message) {
+  if (index_of(seat) < players_.size() && players_[index_of(seat)])
+    player(seat).outbox.add(encode_message(type, message));
+}
+
+void Room::broadcast(std::size_t type, const void* message) {
+  const Outbox::Packet packet = encode_message(type, message);
+  for (const Seat seat : present_) player(seat).outbox.add(packet);
+}
+
+void Room::deliver(Seat seat, bool with_snapshot, TimePoint now) {
+  Player& receiver = player(seat);
+  if (receiver.outbox.bytes() > limits_->max_queued_bytes) {
+    const std::string limit = std::to_string(limits_->max_queued_bytes);
+    return refuse(seat, {{"too_far_behind", "over " + limit + " bytes of messages were waiting for this player"}}, now);
+  }
+  if (!receiver.link) return;
+  PlayerLink& link = *receiver.link;
+  Transport& transport = connections_->transport();
+  const bool clogged = transport.queued_bytes(link.connection) > 0;
+  const bool writable =
+      !clogged && (!link.stream || link.snapshots.unacknowledged() <= max_in_flight * tick_rate() / 1s + 2);
+  if (writable) {
+    link.writable_at = now;
+  } else {
+    ++connections_->counters().snapshots_skipped;
+    if (now - link.writable_at >= limits_->idle_timeout) {
+      return refuse(seat, {{"too_slow", "the client stopped taking snapshots"}, true}, now);
+    }
+  }
+  if (clogged) return;
+
+  answer_ping(receiver, link, now);
+  if (writable && with_snapshot) {
+    ++connections_->counters().snapshots_sent;
+    link.snapshots.begin(encoder_);
+    while (const auto packet = link.snapshots.poll_packet(encoder_))
+      transport.send(link.connection, Lane::unreliable, *packet);
+  }
+  for (std::size_t sent = 0; writable && sent < message_bytes_per_tick;) {
+    const Buffer* packet = receiver.outbox.poll_unsent();
+    if (packet == nullptr) break;
+    transport.send(link.connection, Lane::reliable, *packet);
+    sent += packet->size();
+  }
+  transport.flush(link.connection);
+}
+
+}  // namespace tickline

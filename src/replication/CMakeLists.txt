@@ -1,0 +1,18 @@
+add_library(
+  tickline_replication STATIC
+  baseline.cpp
+  blend.cpp
+  client_core.cpp
+  history.cpp
+  input_buffer.cpp
+  input_sender.cpp
+  packets.cpp
+  prediction.cpp
+  replica.cpp
+  row_codec.cpp
+  shared_encoder.cpp
+  snapshot_sender.cpp
+  track.cpp
+  view.cpp)
+tickline_configure(tickline_replication CORE)
+target_link_libraries(tickline_replication PUBLIC tickline_game tickline_link)

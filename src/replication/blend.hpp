@@ -1,0 +1,19 @@
+#pragma once
+
+#include "game/model.hpp"
+
+// Arithmetic on the interpolated fields of a row's values. Other fields are left as they are.
+
+namespace tickline {
+
+/// Writes what takes `from` to `to`: the short way round for an angle, and a rotation for a quaternion.
+void find_change(const Layout& layout, const double* from, const double* to, double* change);
+/// Applies that share of a change.
+void apply_change(const Layout& layout, const double* change, double share, double* values);
+
+/// Whether going from one row to the other should not be drawn as motion: it is another entity, the game called
+/// `teleport`, or a number crossed over a quarter of its range.
+bool is_jump(const Section& section, const std::uint32_t* from, const std::uint32_t* to);
+bool interpolated_fields_differ(const Layout& layout, const std::uint32_t* a, const std::uint32_t* b);
+
+}  // namespace tickline

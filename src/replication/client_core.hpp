@@ -1,0 +1,107 @@
+#pragma once
+
+#include <deque>
+#include <variant>
+
+#include "game/instance.hpp"
+#include "replication/view.hpp"
+
+namespace tickline {
+
+struct ClientSetup {
+  JoinRequest request;
+  /// Best different for each client, so that their retries spread out.
+  std::uint64_t seed = 0;
+  /// Without it, the client takes whatever schema the server has.
+  std::optional<Game> game;
+  /// Takes the place of the game's own `predict`.
+  std::optional<Predictor> predictor;
+};
+
+struct JoinedEvent {
+  bool resumed = false;
+};
+using ClientEvent = std::variant<Status, JoinedEvent, TypedRecord>;
+
+/// A whole client but for its socket, clock and key. Native programs, browsers, bots and the simulator all run this.
+class ClientCore : private ClientLink::Listener {
+ public:
+  /// Events beyond this that nobody polls push out the oldest.
+  static constexpr std::size_t max_events = 16384;
+
+  /// Both references outlive the client.
+  ClientCore(ClientSetup setup, ClientTransport& transport, const Signer& signer);
+  ClientCore(const ClientCore&) = delete;
+  ClientCore& operator=(const ClientCore&) = delete;
+
+  /// The transport's news goes here.
+  ClientLink& link() { return link_; }
+  const ClientLink& link() const { return link_; }
+
+  /// Sends what is due. Call it each frame, after setting the controls.
+  void update(TimePoint now);
+  /// The world to draw, laid out as `View` says; nothing before the first snapshot. While the connection is lost, the
+  /// last one stands. Valid until the next call.
+  std::optional<std::span<const double>> view(TimePoint now);
+  std::optional<ClientEvent> poll_event();
+
+  /// These two need a model. A press of a `once` field stays until a tick has taken it.
+  void set_controls(std::span<const std::uint32_t> input);
+  Result<> send_command(const TypedRecord& command, TimePoint now);
+
+  /// Null until the first welcome, for a client without a game.
+  const Model* model() const { return model_.get(); }
+  /// The last one, without its schema.
+  const Welcome& welcome() const { return welcome_; }
+  const Replica* replica() const { return session_ ? &session_->replica : nullptr; }
+  Stats stats() const;
+  /// Ticks of which a snapshot was applied.
+  std::uint64_t snapshot_count() const { return snapshot_count_; }
+
+  /// Called after each packet that changes the replica.
+  std::function<void(const Replica&, TimePoint)> on_snapshot;
+
+ private:
+  /// What starts afresh with each connection.
+  struct Session {
+    Replica replica;
+    InputSender inputs;
+    RenderClock render_clock;
+    std::optional<Prediction> prediction;
+  };
+  struct Totals {
+    TimePoint at;
+    std::uint64_t snapshots = 0;
+    std::uint64_t ticks = 0;
+    LinkTotals link;
+  };
+
+  Result<> handle_welcome(const Welcome& welcome, bool resumed, TimePoint hello_sent_at, TimePoint now) override;
+  bool handle_snapshot(Bytes packet, TimePoint now) override;
+  bool handle_message(Bytes packet) override;
+  void handle_pong(const Pong& pong, TimePoint ping_sent_at) override;
+  void handle_status(Status status) override { add_event(status); }
+
+  Result<> adopt_schema(Bytes schema);
+  void add_event(ClientEvent event);
+  void measure_rates(TimePoint now);
+
+  std::shared_ptr<const Model> model_;
+  std::optional<Predictor> predictor_;
+  ClientLink link_;
+  Welcome welcome_;
+  std::optional<Session> session_;
+  Lanes controls_;
+  Lanes old_controls_;
+  View view_;
+  bool has_view_ = false;
+  std::deque<ClientEvent> events_;
+  BitWriter out_;
+
+  Stats stats_;
+  std::uint64_t snapshot_count_ = 0;
+  std::uint64_t tick_count_ = 0;
+  std::optional<Totals> window_start_;
+};
+
+}  // namespace tickline

@@ -1,0 +1,57 @@
+#include "replication/input_buffer.hpp"
+
+namespace tickline {
+
+InputBuffer::InputBuffer(const Game& game, std::span<const std::uint32_t> neutral, int tick_rate, TickNumber tick)
+    : layout_(&game.model->input()),
+      validate_(game.type->validate_input),
+      neutral_(neutral),
+      patience_(std::max(tick_rate / 4, 1)),
+      ring_(layout_->size(), 4 * static_cast<std::size_t>(tick_rate) + 8),
+      consumed_(tick),
+      held_(neutral.begin(), neutral.end()),
+      held_tick_(tick),
+      held_since_(tick),
+      late_presses_(layout_->usual_lanes()),
+      current_(held_) {}
+
+void InputBuffer::handle_input(TickNumber tick, std::span<const std::uint32_t> input, double position) {
+  if (std::abs(tick - consumed_) >= ring_.window() / 2) return;
+  const bool repeat = ring_.has(tick);
+  if (repeat && tick <= consumed_) return;
+  ring_.put(tick, input);
+  if (repeat) return;
+
+  const double slack = static_cast<double>(tick) - position;
+  if (!slack_ || slack < slack_->ticks) slack_ = {tick, slack};
+  if (tick > consumed_) return;
+  if (!valid(input)) {
+    ++refused_;
+    return;
+  }
+  add_presses(*layout_, input, late_presses_);
+  if (tick < held_tick_) return;
+  std::ranges::copy(input, held_.begin());
+  held_tick_ = tick;
+  held_since_ = consumed_;
+}
+
+std::span<const std::uint32_t> InputBuffer::consume() {
+  const TickNumber tick = ++consumed_;
+  if (ring_.has(tick) && valid(ring_.at(tick))) {
+    std::ranges::copy(ring_.at(tick), held_.begin());
+    held_tick_ = held_since_ = tick;
+  } else {
+    if (ring_.has(tick)) ++refused_;
+    clear_presses(*layout_, held_);
+    if (tick - held_since_ > patience_) std::ranges::copy(neutral_, held_.begin());
+  }
+  current_ = held_;
+  add_presses(*layout_, late_presses_, current_);
+  clear_presses(*layout_, late_presses_);
+  // Two inputs that each passed may not pass as one.
+  if (current_ != held_ && !valid(current_)) current_ = held_;
+  return current_;
+}
+
+}  // namespace tickline

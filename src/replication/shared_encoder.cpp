@@ -1,0 +1,60 @@
+#include "replication/shared_encoder.hpp"
+
+#include "replication/snapshot_format.hpp"
+
+namespace tickline {
+
+RowCode SharedEncoder::find_or_encode(const RowRef& row, Baseline baseline) {
+  if (tick_ != history_->tick()) {
+    tick_ = history_->tick();
+    older_.clear();
+    bytes_.clear();
+  }
+  Slot& slot = slots_[row.slot];
+  std::uint32_t next = no_entry;
+  if (slot.tick == tick_) {
+    for (std::uint32_t at = slot.latest.next; at != no_entry; at = older_[at].next) {
+      if (older_[at].asked == baseline) return older_[at].code;
+    }
+    next = static_cast<std::uint32_t>(older_.size());
+    older_.push_back(slot.latest);
+  }
+  slot = {.tick = tick_, .latest = {.code = encode(row, baseline), .next = next, .asked = baseline}};
+  return slot.latest.code;
+}
+
+RowCode SharedEncoder::encode(const RowRef& row, Baseline baseline) {
+  ++encoded_count_;
+  const Layout& layout = history_->model().sections()[row.section].layout;
+  const std::uint32_t* lanes = history_->row(row, tick_);
+  const std::size_t start = bytes_.bytes().size();
+  const auto bit_count = [&] { return static_cast<std::uint32_t>(bytes_.bit_count() - start * 8); };
+
+  if (baseline.exists()) {
+    const TickNumber newest = tick_ - baseline.age();
+    const TickNumber middle = newest - baseline.second_gap();
+    codec_.encode(bytes_, layout, baseline,
+                  {history_->row(row, newest), baseline.second_gap() != 0 ? history_->row(row, middle) : nullptr,
+                   baseline.third_gap() != 0 ? history_->row(row, middle - baseline.third_gap()) : nullptr},
+                  lanes);
+  }
+  // Noise can make a prediction longer than the row itself, and only a whole row is sure to fit a datagram.
+  if (!baseline.exists() || bit_count() > layout.max_whole_bits()) {
+    baseline = {};
+    bytes_.rewind(start);
+    write_op(bytes_, Op::whole);
+    bytes_.write_golomb(generation_of(row.identity), 1);
+    layout.write_whole(bytes_, lanes);
+  }
+
+  RowCode code{.bits_or_offset = start, .bit_count = bit_count(), .baseline = baseline};
+  if (code.bit_count <= BitWriter::max_bits) {
+    code.bits_or_offset = BitReader(bytes_.bytes().subspan(start)).read(code.bit_count);
+    bytes_.rewind(start);
+  } else {
+    bytes_.pad_with_ones();
+  }
+  return code;
+}
+
+}  // namespace tickline

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "replication/history.hpp"
+#include "replication/row_codec.hpp"
+
+namespace tickline {
+
+/// One row's operation for this tick, ready to append to any packet.
+struct RowCode {
+  /// The bits themselves when they fit in one write; otherwise where they start among the encoder's bytes.
+  std::uint64_t bits_or_offset = 0;
+  std::uint32_t bit_count = 0;
+  /// What it was predicted from; none when it is whole.
+  Baseline baseline;
+};
+
+/// Encodes each of a room's rows once a tick for each baseline that some client needs.
+class SharedEncoder {
+ public:
+  explicit SharedEncoder(const History& history) : history_(&history), slots_(history.model().slot_count()) {}
+
+  const History& history() const { return *history_; }
+
+  /// The row as of the history's tick. Valid during that tick.
+  RowCode code(const RowRef& row, Baseline baseline) {
+    const Slot& slot = slots_[row.slot];
+    if (slot.tick == history_->tick() && slot.latest.asked == baseline) return slot.latest.code;
+    return find_or_encode(row, baseline);
+  }
+
+  void append(BitWriter& out, const RowCode& code) const {
+    if (code.bit_count <= BitWriter::max_bits) {
+      out.write(code.bits_or_offset, code.bit_count);
+    } else {
+      out.append(bytes_.bytes().subspan(static_cast<std::size_t>(code.bits_or_offset)), code.bit_count);
+    }
+  }
+
+  /// Rows encoded so far, however many packets they went into.
+  std::uint64_t encoded_count() const { return encoded_count_; }
+
+ private:
+  static constexpr std::uint32_t no_entry = 0xffffffff;
+
+  struct Entry {
+    RowCode code;
+    std::uint32_t next = no_entry;
+    Baseline asked;
+  };
+  struct Slot {
+    TickNumber tick = -1;
+    /// The head of a list that goes on in `older_`.
+    Entry latest;
+  };
+
+  RowCode find_or_encode(const RowRef& row, Baseline baseline);
+  RowCode encode(const RowRef& row, Baseline baseline);
+
+  const History* history_;
+  TickNumber tick_ = -1;
+  std::vector<Slot> slots_;
+  std::vector<Entry> older_;
+  BitWriter bytes_;
+  RowCodec codec_;
+  std::uint64_t encoded_count_ = 0;
+};
+
+}  // namespace tickline

@@ -1,0 +1,210 @@
+#include "replication/snapshot_sender.hpp"
+
+#include <numeric>
+#include <utility>
+
+namespace tickline {
+namespace {
+
+/// Enough for the packets of every tick that can still serve as a baseline.
+constexpr std::size_t remembered_datagrams = 512;
+/// The most that the operations before a row can take: a run of slots, and a new baseline.
+constexpr std::size_t max_lead_in_bits = 96;
+/// What they take on average when rows are picked by priority.
+constexpr std::size_t usual_lead_in_bits = 16;
+constexpr float urgent = 1000;
+
+constexpr RowCode removal{.bits_or_offset = 0b001111, .bit_count = 6};
+
+}  // namespace
+
+/// Turns rows into operations, and notes which slots the packet vouches for.
+class SnapshotSender::PacketBuilder {
+ public:
+  PacketBuilder(BitWriter& out, Baseline baseline, std::vector<SlotRange>& known)
+      : out_(&out), known_(&known), baseline_(baseline) {
+    known.assign(1, {});
+  }
+
+  /// The slots since the last row can't be called at rest.
+  void doubt() { doubted_ = true; }
+  bool doubted() const { return doubted_; }
+
+  void add(std::uint32_t slot, const RowCode& code, const SharedEncoder& encoder) {
+    if (slot != cursor_) pass_to(slot);
+    if (code.baseline != baseline_ && code.baseline.exists()) switch_to(code.baseline);
+    encoder.append(*out_, code);
+    cursor_ = slot + 1;
+    doubted_ = false;
+  }
+
+  void finish(std::uint32_t slot_count) {
+    known_->back().end = doubted_ ? cursor_ : slot_count;
+    out_->pad_with_ones();
+  }
+
+ private:
+  void pass_to(std::uint32_t slot) {
+    write_op(*out_, doubted_ ? Op::unknown : Op::at_rest);
+    out_->write_golomb(slot - cursor_ - 1, 0);
+    if (!doubted_) return;
+    known_->back().end = cursor_;
+    known_->push_back({.first = slot});
+  }
+
+  void switch_to(Baseline baseline) {
+    write_op(*out_, Op::baseline);
+    out_->write_flag(baseline == previous_);
+    if (baseline != previous_) out_->write(baseline.packed(), Baseline::bits);
+    previous_ = std::exchange(baseline_, baseline);
+  }
+
+  BitWriter* out_;
+  std::vector<SlotRange>* known_;
+  Baseline baseline_;
+  Baseline previous_;
+  std::uint32_t cursor_ = 0;
+  bool doubted_ = false;
+};
+
+SnapshotSender::SnapshotSender(SnapshotLimits limits, Seat viewer, std::int64_t first_sequence)
+    : limits_(limits),
+      viewer_(viewer),
+      sent_(limits.stream ? 1 : remembered_datagrams),
+      next_sequence_(first_sequence),
+      acknowledged_(first_sequence - 1) {}
+
+void SnapshotSender::track(std::span<const RowRef> living, TickNumber tick) {
+  merged_.clear();
+  auto old = entries_.begin();
+  const auto drop_until = [&](std::uint32_t slot) {
+    for (; old != entries_.end() && old->row.slot < slot; ++old) {
+      if (!old->gone) {
+        merged_.push_back({.row = old->row, .gone = true, .since = tick});
+      } else if (!old->held.any_since(old->since)) {
+        merged_.push_back(*old);
+      }
+    }
+  };
+  for (const RowRef& row : living) {
+    drop_until(row.slot);
+    const bool same_slot = old != entries_.end() && old->row.slot == row.slot;
+    merged_.push_back(same_slot && !old->gone && old->row == row ? *old : Entry{.row = row, .since = tick});
+    if (same_slot) ++old;
+  }
+  drop_until(0xffffffff);
+  std::swap(entries_, merged_);
+  tracked_at_ = tick;
+  has_settled_removals_ = false;
+}
+
+void SnapshotSender::begin(SharedEncoder& encoder) {
+  const History& history = encoder.history();
+  const TickNumber tick = history.tick();
+  if (tracked_at_ < history.living_changed_at() || has_settled_removals_) track(history.living(), tick);
+
+  usual_baseline_ = held_.baseline_for(tick);
+  items_.resize(entries_.size());
+  std::size_t count = 0;
+  std::size_t bits = 0;
+  for (std::uint32_t i = 0; i < entries_.size(); ++i) {
+    const Entry& entry = entries_[i];
+    if (entry.held.any_since(history.changed_at(entry.row.slot))) continue;
+    const Baseline baseline = entry.held == held_ ? usual_baseline_ : entry.held.baseline_for(tick);
+    items_[count] = {.code = entry.gone ? removal : encoder.code(entry.row, baseline), .entry = i};
+    bits += items_[count++].code.bit_count;
+  }
+  items_.resize(count);
+  deferred_ = 0;
+  if (bits > limits_.tick_bytes * 8) defer_by_priority(history);
+  next_item_ = 0;
+  more_packets_ = true;
+}
+
+void SnapshotSender::defer_by_priority(const History& history) {
+  for (const Item& item : items_) {
+    Entry& entry = entries_[item.entry];
+    const Section& section = history.model().sections()[entry.row.section];
+    const bool first = entry.gone || !section.is_table() ||
+                       history.row(entry.row, history.tick())[section.owner_lane()] == index_of(viewer_);
+    entry.priority += first ? urgent : 1;
+  }
+  by_priority_.resize(items_.size());
+  std::iota(by_priority_.begin(), by_priority_.end(), 0U);
+  std::ranges::sort(by_priority_, {},
+                    [&](std::uint32_t i) { return std::pair(-entries_[items_[i].entry].priority, i); });
+
+  std::size_t bits = 0;
+  for (const std::uint32_t i : by_priority_) {
+    Item& item = items_[i];
+    bits += item.code.bit_count + usual_lead_in_bits;
+    item.deferred = bits > limits_.tick_bytes * 8;
+    if (item.deferred) {
+      ++deferred_;
+    } else {
+      entries_[item.entry].priority = 0;
+    }
+  }
+}
+
+std::optional<Bytes> SnapshotSender::poll_packet(const SharedEncoder& encoder) {
+  if (!more_packets_) return std::nullopt;
+  const History& history = encoder.history();
+  SentPacket& packet = sent_[static_cast<std::size_t>(next_sequence_) % sent_.size()];
+  packet.sequence = next_sequence_++;
+  packet.tick = history.tick();
+
+  out_.clear();
+  SnapshotHeader{.sequence = static_cast<std::uint16_t>(packet.sequence),
+                 .tick = static_cast<std::uint16_t>(packet.tick),
+                 .baseline = usual_baseline_}
+      .write(out_);
+  PacketBuilder builder(out_, usual_baseline_, packet.known);
+  if (next_item_ > 0) builder.doubt();
+  const std::size_t room = limits_.packet_bytes * 8 - max_lead_in_bits;
+  for (; next_item_ < items_.size(); ++next_item_) {
+    const Item& item = items_[next_item_];
+    if (item.deferred) {
+      builder.doubt();
+    } else if (out_.bit_count() + item.code.bit_count > room) {
+      builder.doubt();
+      break;
+    } else {
+      builder.add(entries_[item.entry].row.slot, item.code, encoder);
+    }
+  }
+  more_packets_ = next_item_ < items_.size();
+  builder.finish(history.model().slot_count());
+  if (builder.doubted()) out_.patch(0, out_.bytes()[0] | SnapshotHeader::open_end_flag);
+  if (limits_.stream) mark_held(packet);
+  return out_.bytes();
+}
+
+void SnapshotSender::handle_ack(SnapshotAck ack) {
+  const std::int64_t newest = widen(ack.sequence, next_sequence_);
+  if (newest >= next_sequence_) return;
+  acknowledged_ = std::max(acknowledged_, newest);
+  if (limits_.stream) return;
+  for (std::uint64_t bits = std::uint64_t{ack.earlier} << 1 | 1; bits != 0; bits &= bits - 1) {
+    const std::int64_t sequence = newest - std::countr_zero(bits);
+    SentPacket& packet = sent_[static_cast<std::size_t>(sequence) % sent_.size()];
+    if (sequence < 0 || packet.sequence != sequence) continue;
+    mark_held(packet);
+    packet.sequence = -1;
+  }
+}
+
+void SnapshotSender::mark_held(const SentPacket& packet) {
+  held_.add(packet.tick);
+  auto entry = entries_.begin();
+  for (const SlotRange range : packet.known) {
+    entry = std::ranges::lower_bound(entry, entries_.end(), range.first, {}, [](auto& e) { return e.row.slot; });
+    for (; entry != entries_.end() && entry->row.slot < range.end; ++entry) {
+      if (entry->since > packet.tick) continue;
+      entry->held.add(packet.tick);
+      has_settled_removals_ |= entry->gone;
+    }
+  }
+}
+
+}  // namespace tickline

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+
+#include "replication/shared_encoder.hpp"
+#include "replication/snapshot_format.hpp"
+
+namespace tickline {
+
+struct SnapshotLimits {
+  /// A packet that is written will arrive, so it serves as a baseline at once.
+  bool stream = true;
+  std::size_t packet_bytes = 16UL * 1024;
+  /// When a snapshot needs more than this, the rows that have waited longest go first.
+  std::size_t tick_bytes = 16UL * 1024;
+
+  static constexpr SnapshotLimits for_datagrams() {
+    return {.stream = false, .packet_bytes = 1000, .tick_bytes = 4000};
+  }
+};
+
+/// Writes one connection's snapshots, and tracks what that client holds.
+class SnapshotSender {
+ public:
+  SnapshotSender(SnapshotLimits limits, Seat viewer, std::int64_t first_sequence = 0);
+
+  /// Chooses what to send for the encoder's tick, at most once a tick. `poll_packet` then gives the packets.
+  void begin(SharedEncoder& encoder);
+  /// Valid until the next call.
+  std::optional<Bytes> poll_packet(const SharedEncoder& encoder);
+
+  void handle_ack(SnapshotAck ack);
+
+  /// Packets written after the newest that the client has acknowledged.
+  std::int64_t unacknowledged() const { return next_sequence_ - 1 - acknowledged_; }
+  /// Rows that the last `begin` had no room for.
+  std::size_t deferred() const { return deferred_; }
+
+ private:
+  /// A row that the client should hold, or has yet to learn is gone.
+  struct Entry {
+    RowRef row;
+    bool gone = false;
+    float priority = 0;
+    /// Packets from before this tick were about the slot's earlier occupant.
+    TickNumber since = 0;
+    HeldTicks held;
+  };
+  /// An entry that the client lacks.
+  struct Item {
+    RowCode code;
+    std::uint32_t entry = 0;
+    bool deferred = false;
+  };
+  struct SentPacket {
+    std::int64_t sequence = -1;
+    TickNumber tick = 0;
+    std::vector<SlotRange> known;
+  };
+  class PacketBuilder;
+
+  void track(std::span<const RowRef> living, TickNumber tick);
+  void defer_by_priority(const History& history);
+  void mark_held(const SentPacket& packet);
+
+  SnapshotLimits limits_;
+  Seat viewer_;
+  std::vector<Entry> entries_;
+  std::vector<Entry> merged_;
+  TickNumber tracked_at_ = -1;
+  bool has_settled_removals_ = false;
+  /// Ticks of which any packet arrived. Most entries hold just these.
+  HeldTicks held_;
+
+  std::vector<Item> items_;
+  std::vector<std::uint32_t> by_priority_;
+  std::size_t deferred_ = 0;
+  std::size_t next_item_ = 0;
+  bool more_packets_ = false;
+  Baseline usual_baseline_;
+  BitWriter out_;
+
+  std::vector<SentPacket> sent_;
+  std::int64_t next_sequence_;
+  std::int64_t acknowledged_;
+};
+
+}  // namespace tickline
