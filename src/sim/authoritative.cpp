@@ -1,0 +1,75 @@
+#include "sim/authoritative.hpp"
+
+#include "sim/simulation.hpp"
+
+namespace tickline {
+namespace {
+
+struct Participant {
+  SimulatedClient* client = nullptr;
+  std::int64_t frames = 0;
+  Duration seated{};
+};
+
+void total_up(std::span<const Participant> participants, AuthoritativeReport& report) {
+  Duration seated{};
+  for (const Participant& each : participants) {
+    const ClientCore& core = each.client->core();
+    seated += each.seated;
+    report.bytes_down_per_client_s += static_cast<double>(each.client->bytes_sent_to);
+    report.bytes_up_per_client_s += static_cast<double>(core.link().totals().bytes_up);
+    report.decode_errors += core.stats().decode_errors;
+    report.corrections += core.stats().corrections;
+    if (core.link().status() == Status::connected) ++report.clients_connected;
+  }
+  const double per_second = seated > Duration{} ? 1 / to_seconds(seated) : 0;
+  report.bytes_down_per_client_s *= per_second;
+  report.bytes_up_per_client_s *= per_second;
+}
+
+}  // namespace
+
+Result<AuthoritativeReport> simulate_authoritative(const AuthoritativeRun& run) {
+  const World world = World::of(run.game);
+  if (run.players < 1 || std::cmp_greater(run.players, world.max_players)) {
+    return fail("bad_option", world.id + " takes from 1 to " + std::to_string(world.max_players) + " players");
+  }
+  if (std::ranges::any_of(run.drops, [&](const PlayerDrop& drop) { return drop.player >= run.players; })) {
+    return fail("bad_option", "a dropped player must be from 0 to " + std::to_string(run.players - 1));
+  }
+
+  Simulation simulation({.worlds = {world}, .limits = {.max_rooms = 1}, .start_tick = run.start_tick}, run.seed);
+  const Room& room = simulation.node().admission().open_permanent_room(world, simulation.now());
+  Steering steering(run.game.model->input(), run.inputs);
+  std::vector<Participant> participants(run.players);
+  for (std::size_t player = 0; player < run.players; ++player) {
+    Participant& each = participants[player];
+    each.client = &simulation.add_client(
+        {.core = {.game = run.game}, .path = run.path, .frame_time = Duration(1s) / world.tick_rate});
+    each.client->before_frame = [&, player] {
+      each.client->core().set_controls(steering.controls(player, each.frames++, world.tick_rate));
+      while (each.client->core().poll_event()) continue;
+    };
+  }
+
+  const auto ticks_run = [&] { return room.history().tick() - run.start_tick; };
+  while (ticks_run() < run.ticks) {
+    for (const PlayerDrop& drop : run.drops) participants[drop.player].client->cut |= ticks_run() >= drop.tick;
+    const TimePoint before = simulation.now();
+    simulation.step();
+    for (Participant& each : participants) {
+      if (each.client->core().link().seated()) each.seated += simulation.now() - before;
+    }
+  }
+
+  AuthoritativeReport report{.ticks = ticks_run(),
+                             .states_compared = simulation.audit().compared,
+                             .mismatches = simulation.audit().mismatches,
+                             .first_mismatch = simulation.audit().first_mismatch,
+                             .final_checksum = room.history().frame(room.history().tick()).checksum(),
+                             .stalled_ticks = simulation.node().counters().ticks_put_off};
+  total_up(participants, report);
+  return report;
+}
+
+}  // namespace tickline

@@ -1,0 +1,54 @@
+#include "sim/simulation.hpp"
+
+namespace tickline {
+
+SimulatedClient::SimulatedClient(Simulation& simulation, SimulatedClientSetup setup, TimePoint first_frame)
+    : simulation_(&simulation),
+      setup_(std::move(setup)),
+      signer_(setup_.key),
+      core_(setup_.core, *this, signer_),
+      next_frame_(first_frame) {}
+
+void SimulatedClient::set_path(const PathConditions& path) {
+  setup_.path = path;
+  if (Simulation::Wire* wire = simulation_->find(wire_)) {
+    wire->up.set_path(path);
+    wire->down.set_path(path);
+  }
+}
+
+void SimulatedClient::break_connection(Duration server_notices_after) {
+  Simulation::Wire* wire = simulation_->find(wire_);
+  if (wire == nullptr) return;
+  // A new pipe, as what was under way is lost too.
+  wire->up = Pipe({}, 0);
+  wire->up.signal(Pipe::Signal::close, simulation_->now() + server_notices_after);
+  wire->client_closed = true;
+  wire_ = ConnectionId::none;
+  core_.link().handle_close(wire->client_id, "connection reset", simulation_->now());
+}
+
+void SimulatedClient::open(ConnectionId connection) { wire_ = simulation_->connect(*this, connection); }
+
+void SimulatedClient::send(ConnectionId /*connection*/, Lane lane, Bytes packet) {
+  if (Simulation::Wire* wire = simulation_->find(wire_)) wire->up.send(lane, packet, simulation_->now());
+}
+
+void SimulatedClient::close(ConnectionId /*connection*/) {
+  if (Simulation::Wire* wire = simulation_->find(std::exchange(wire_, ConnectionId::none))) {
+    wire->up.signal(Pipe::Signal::close, simulation_->now());
+    wire->client_closed = true;
+  }
+}
+
+void SimulatedClient::run_frame(TimePoint now) {
+  if (now < next_frame_) return;
+  next_frame_ += setup_.frame_time;
+  if (!frames_run) return;
+  if (before_frame) before_frame();
+  core_.update(now);
+  const auto view = core_.view(now);
+  if (view && after_frame) after_frame(*view);
+}
+
+}  // namespace tickline
