@@ -1,9 +1,15 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
 
-add_library(tickline_host STATIC client.cpp routes.cpp runtime.cpp server.cpp socket_client.cpp)
+add_library(
+  tickline_host STATIC
+  client.cpp command_line.cpp line_writer.cpp option.cpp process.cpp routes.cpp runtime.cpp serve.cpp serve_options.cpp
+  server.cpp settings_sources.cpp socket_client.cpp)
 tickline_configure(tickline_host)
 target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_text
-                      PRIVATE nlohmann_json::nlohmann_json)
+                      PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 # What a user's program links.
 add_library(tickline::tickline ALIAS tickline_host)

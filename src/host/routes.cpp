@@ -29,8 +29,10 @@ Routes::Routes(RoutesConfig config, const Node& node) : config_(std::move(config
 
 io::HttpResponse Routes::handle(const io::HttpRequest& request) const {
   if (request.path != "/healthz" && request.path != "/v1/rooms") {
-    if (auto file = files_ ? files_->serve(request) : std::nullopt) return *std::move(file);
-    return io::error_response(404, "not_found", "there is nothing at " + quoted_text(request.path));
+    auto file = files_ ? files_->serve(request) : std::nullopt;
+    if (!file) return io::error_response(404, "not_found", "there is nothing at " + quoted_text(request.path));
+    if (config_.content_security_policy.empty()) return *std::move(file);
+    return with_header(*std::move(file), "Content-Security-Policy", config_.content_security_policy);
   }
   if (request.method != "GET") {
     return with_header(io::error_response(405, "method_not_allowed", "this route takes GET"), "Allow", "GET, HEAD");

@@ -10,6 +10,8 @@ struct RoutesConfig {
   std::string admin_token;
   /// Empty serves no pages.
   std::string web_folder;
+  /// Sent with the pages, unless empty.
+  std::string content_security_policy;
   std::string node_name = "local";
   std::string region;
 };

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+namespace tickline {
+
+/// Writes lines from a thread of its own, so that a reader that is slow or gone can't hold up a tick.
+class LineWriter {
+ public:
+  /// Lines beyond this many waiting bytes are dropped, and a later line says how many.
+  static constexpr std::size_t max_waiting_bytes = std::size_t{64} << 10;
+
+  /// The descriptor stays open for as long as the process runs.
+  explicit LineWriter(int descriptor);
+  LineWriter(const LineWriter&) = delete;
+  LineWriter& operator=(const LineWriter&) = delete;
+  /// Waits up to half a second for the last lines to leave.
+  ~LineWriter();
+
+  /// Adds the line break.
+  void write(std::string_view line);
+
+ private:
+  struct Queue;
+  std::shared_ptr<Queue> queue_;
+};
+
+}  // namespace tickline

@@ -1,0 +1,126 @@
+#include "host/serve.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <iostream>
+#include <tickline/server.hpp>
+
+#include "host/line_writer.hpp"
+#include "host/process.hpp"
+#include "host/runtime.hpp"
+#include "host/serve_options.hpp"
+#include "host/settings_sources.hpp"
+#include "io/crypto/secret_files.hpp"
+#include "io/text/strings.hpp"
+
+namespace tickline {
+namespace {
+
+constexpr const char* own_pages_policy =
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; connect-src 'self' ws: wss:";
+
+std::string timestamp() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  std::tm utc{};
+  gmtime_r(&now.tv_sec, &utc);
+  return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday,
+                     utc.tm_hour, utc.tm_min, utc.tm_sec, now.tv_nsec / 1'000'000);
+}
+
+Result<std::vector<World>> worlds_of(const ServerProgram& program, const ServeSettings& settings) {
+  std::vector<World> worlds;
+  for (const detail::GameType* type : program.games) {
+    const auto game = Game::from(*type);
+    if (!game) return std::unexpected(game.error());
+    World world = World::of(*game);
+    if (std::ranges::count(worlds, world.id, &World::id) != 0) {
+      return fail("bad_game", "two games are named " + io::quote(world.id) + "; give each its own type_name");
+    }
+    const auto changed = world.configure(std::min(settings.max_players, world.max_players), settings.tick_rate);
+    if (!changed) return std::unexpected(changed.error());
+    worlds.push_back(std::move(world));
+  }
+  if (worlds.empty()) return fail("bad_game", "there is no game to serve; name one, as in serve<MyGame>(argc, argv)");
+  return worlds;
+}
+
+Result<RoutesConfig> routes_of(const ServerProgram& program, const ServeSettings& settings, const Log& log) {
+  RoutesConfig routes{.admin_token = settings.admin_token,
+                      .web_folder = settings.web.empty() ? program.own_pages : settings.web,
+                      .content_security_policy = settings.web.empty() ? own_pages_policy : "",
+                      .node_name = settings.node,
+                      .region = settings.region};
+  if (!routes.admin_token.empty()) return routes;
+  if (const auto kept = store(routes.admin_token, io::load_or_create_admin_token(settings.data)); !kept) {
+    return fail(kept.error().code, kept.error().message + " (--data names the folder; --admin-token needs none)");
+  }
+  log("the admin token is the second line of " + io::printable((settings.data / "admin-token").string()));
+  return routes;
+}
+
+std::string ready_line(const std::string& host, Runtime& runtime) {
+  std::string worlds;
+  for (const World& world : runtime.node().admission().worlds()) worlds += (worlds.empty() ? "" : ", ") + world.id;
+  const bool everywhere = host == "0.0.0.0" || host == "::";
+  return fmt::format("Serving {} at http://{}{}", worlds,
+                     io::host_and_port(everywhere || host == "localhost" ? "127.0.0.1" : host, runtime.port()),
+                     everywhere ? " and on every other interface" : "");
+}
+
+Result<> serve_until_stopped(const ServerProgram& program, const ServeSettings& settings, const Log& log) {
+  auto worlds = worlds_of(program, settings);
+  if (!worlds) return std::unexpected(worlds.error());
+  auto routes = routes_of(program, settings, log);
+  if (!routes) return std::unexpected(routes.error());
+  const auto started = Runtime::start({.host = settings.listen.host,
+                                       .port = settings.listen.port,
+                                       .trusted_proxies = settings.trusted_proxies,
+                                       .limit_loopback = settings.limit_loopback,
+                                       .node = {.worlds = *std::move(worlds), .limits = settings.limits, .log = log},
+                                       .routes = *std::move(routes)});
+  if (!started) return fail(started.error().code, started.error().message + " (--listen sets the address)");
+
+  Runtime& runtime = **started;
+  LineWriter out(STDOUT_FILENO);
+  out.write(ready_line(settings.listen.host, runtime));
+  while (!stop_requested()) {
+    runtime.poll();
+    runtime.wait();
+  }
+  log(fmt::format("stopping; open connections: {}", runtime.node().connection_count()));
+  return {};
+}
+
+}  // namespace
+
+int run_server(const ServerProgram& program, Arguments arguments) {
+  int most_players = 1;
+  for (const detail::GameType* type : program.games) most_players = std::max(most_players, type->max_players);
+  ServeSettings settings;
+  const CommandLine command = serve_command(program.name, settings, most_players);
+  if (asks_for_help(arguments)) {
+    std::cout << help_text(command);
+    return 0;
+  }
+
+  prepare_process();
+  LineWriter errors(STDERR_FILENO);
+  const Log log = [&errors](std::string_view line) { errors.write(fmt::format("{} {}", timestamp(), line)); };
+  const Environment environment = tickline_variables();
+  for (const std::string& warning : unknown_variable_warnings(command, environment)) log("warning: " + warning);
+  Result<> outcome = read_settings(command, arguments, environment);
+  if (outcome) outcome = serve_until_stopped(program, settings, log);
+  if (outcome) return 0;
+  errors.write(program.name + ": " + outcome.error().message);
+  return exit_status_of(outcome.error());
+}
+
+int detail::serve(std::span<const GameType* const> games, int argc, const char* const* argv) {
+  if (argc < 1) return run_server({"server", games}, {});
+  return run_server({std::filesystem::path(argv[0]).filename(), games}, {argv + 1, argv + argc});
+}
+
+}  // namespace tickline

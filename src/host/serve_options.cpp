@@ -1,0 +1,109 @@
+#include "host/serve_options.hpp"
+
+#include <algorithm>
+#include <tickline/detail/game_type.hpp>
+
+#include "base/time.hpp"
+#include "io/http/client_address.hpp"
+
+namespace tickline {
+namespace {
+
+constexpr std::int64_t million = 1'000'000;
+constexpr std::size_t max_token_bytes = 1024;
+
+OptionValue listen_value(io::ListenAddress& target) {
+  return {"HOST:PORT", "default " + io::host_and_port(target.host, target.port),
+          [&target](const OptionText& given) { return store(target, io::parse_listen_address(given.text)); }};
+}
+
+OptionValue token_value(std::string& target) {
+  return {"TOKEN", "", [&target](const OptionText& given) -> Result<> {
+            target = given.text;
+            const bool fits_a_header = std::ranges::all_of(target, [](char each) { return each > ' ' && each < 0x7f; });
+            if (fits_a_header && !target.empty() && target.size() <= max_token_bytes) return {};
+            return fail("bad_value", "give a token of 1 to 1024 printable ASCII characters, without spaces");
+          }};
+}
+
+OptionValue threads_value() {
+  return {"N", "", [](const OptionText& given) -> Result<> {
+            if (read_integer(given.text, 1, 1)) return {};
+            if (!read_integer(given.text, 2, million))
+              return bad_value(given.text, "is not a number of threads; give 1");
+            return fail("bad_value", "more than 1 thread is not supported yet; give 1, or run more processes");
+          }};
+}
+
+OptionValue folder_value(std::filesystem::path& target) {
+  return {"DIR", "", [&target](const OptionText& given) -> Result<> {
+            if (auto read = path_value(target, "").read(given); !read) return read;
+            std::error_code ignored;
+            if (std::filesystem::is_directory(target, ignored)) return {};
+            return bad_value(target.string(), "is not a folder; name the one that holds the pages");
+          }};
+}
+
+OptionValue proxies_value(std::vector<std::string>& target) {
+  const auto read = [&target](const OptionText& given) -> Result<> {
+    target = split_list(given.text);
+    if (const auto parsed = io::TrustedProxies::parse(target); !parsed) return std::unexpected(parsed.error());
+    return {};
+  };
+  return {.placeholder = "CIDR[,CIDR...]", .read = read, .list = true};
+}
+
+std::vector<Option> options_of(ServeSettings& settings, int most_players) {
+  Limits& limits = settings.limits;
+  return {
+      {"--listen", listen_value(settings.listen), "Where to listen. 0.0.0.0 lets other machines in; port 0 picks one"},
+      {"--data", path_value(settings.data, "DIR"), "The folder for what the server keeps"},
+      {"--config", path_value(settings.config, "FILE"), "A TOML file of these options"},
+      {"--admin-token", token_value(settings.admin_token),
+       "Opens the admin routes. Without it, one is made and kept in the data folder"},
+      {"--threads", threads_value(), "Only 1 is supported so far"},
+      {"--region", name_value(settings.region), "This server's region, as /healthz reports it"},
+      {"--node", name_value(settings.node), "This server's name, as /healthz and /v1/rooms report it"},
+      {"--web", folder_value(settings.web), "A folder of pages to serve, in place of the program's own if it has any"},
+      {"--trusted-proxies", proxies_value(settings.trusted_proxies),
+       "Addresses and ranges whose X-Forwarded-For is believed"},
+      {"--limit-loopback", switch_value(settings.limit_loopback),
+       "Apply the per-address limits to direct connections from this machine too"},
+      {"--tick-rate", integer_value(settings.tick_rate, 1, detail::max_tick_rate),
+       "Ticks a second in a new room, in place of the game's own rate"},
+      {"--max-players", integer_value(settings.max_players, 1, most_players),
+       "Seats in a new room, and the most that a client may ask for. A game with fewer keeps its own number"},
+      {"--max-connections", integer_value(limits.max_connections, 1, million), "HTTP and WebSocket together"},
+      {"--max-connections-per-address", integer_value(limits.max_connections_per_address, 1, million),
+       "An address is an IPv4 address or an IPv6 /64"},
+      {"--max-seats-per-address", integer_value(limits.max_seats_per_address, 1, million),
+       "Seats that are kept for dropped players count too"},
+      {"--joins-per-second", integer_value(limits.joins_per_second, 1, million),
+       "For each address, in bursts of up to its seats"},
+      {"--max-rooms", integer_value(limits.max_rooms, 1, million), "Over all worlds"},
+      {"--new-rooms-per-minute", integer_value(limits.new_rooms_per_minute, 1, million), "For each address"},
+      {"--messages-per-second", integer_value(limits.messages_per_second, 10, million),
+       "A client that sends more is dropped. Each 512 bytes count as one more. Keep it well above the tick rate"},
+      {"--commands-per-second", integer_value(limits.commands_per_second, 1, million),
+       "A player's commands beyond this rate wait their turn"},
+      {"--max-queued-bytes", integer_value(limits.max_queued_bytes, 1024, 1 << 30),
+       "Reliable messages that a player has not yet acknowledged"},
+      {"--handshake-timeout", duration_value(limits.handshake_timeout, 100ms, 1h),
+       "The time for an HTTP request, and then for the hello"},
+      {"--idle-timeout", duration_value(limits.idle_timeout, 500ms, 1h),
+       "Closes a connection that is silent, or that takes no snapshots"},
+      {"--grace-period", duration_value(limits.grace_period, 0s, 24h), "How long a dropped player's seat is kept"},
+      {"--empty-room-timeout", duration_value(limits.empty_room_timeout, 0s, 24h), "How long an empty room is kept"},
+  };
+}
+
+}  // namespace
+
+CommandLine serve_command(std::string name, ServeSettings& settings, int most_players) {
+  return {std::move(name), "Runs a game server until it gets SIGINT or SIGTERM.", options_of(settings, most_players),
+          "Each option is also a variable and a key in the config file: --tick-rate is TICKLINE_TICK_RATE and\n"
+          "tick_rate. A flag beats a variable, which beats the file. A relative path in the file starts from\n"
+          "the file's folder. A TIME is written as 500ms, 10s, 2m, 1h or plain seconds."};
+}
+
+}  // namespace tickline

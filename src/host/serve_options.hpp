@@ -1,0 +1,30 @@
+#pragma once
+
+#include <tickline/limits.hpp>
+
+#include "host/command_line.hpp"
+#include "io/http/url.hpp"
+
+namespace tickline {
+
+struct ServeSettings {
+  io::ListenAddress listen;
+  std::filesystem::path data = "./tickline-data";
+  std::filesystem::path config;
+  /// Empty for the one kept in `data`.
+  std::string admin_token;
+  std::string region;
+  std::string node = "local";
+  std::filesystem::path web;
+  std::vector<std::string> trusted_proxies;
+  bool limit_loopback = false;
+  /// For these two, 0 is each game's own.
+  int tick_rate = 0;
+  int max_players = 0;
+  Limits limits;
+};
+
+/// Every option of a server, stored into `settings`. `most_players` is what the roomiest game can take.
+CommandLine serve_command(std::string name, ServeSettings& settings, int most_players);
+
+}  // namespace tickline

@@ -1,0 +1,30 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { scratchFolder, startProgram } from "./programs.mjs";
+
+/**
+ * Starts `tickline serve`, or `command`, on loopback with a data folder of its own, and waits until it is ready.
+ * `stop()` and `kill()` resolve once it has ended. `adminToken` is the one that the server made, if it made one.
+ */
+export async function startServer({ args = [], env = {}, port = 0, command = ["tickline", "serve"] } = {}) {
+  const data = scratchFolder();
+  const [name, ...words] = command;
+  const program = startProgram(name, [...words, "--listen", `127.0.0.1:${port}`, "--data", data, ...args], { env });
+  const [url, actualPort] = await program.printed(/http:\/\/127\.0\.0\.1:(\d+)(?=\s)/);
+  const tokenFile = join(data, "admin-token");
+  const adminToken = existsSync(tokenFile) ? readFileSync(tokenFile, "utf8").split("\n")[1] : undefined;
+  return { ...program, url, port: Number(actualPort), adminToken };
+}
+
+/** As `startServer`, for the length of one test. */
+export async function serverFor(t, options) {
+  const server = await startServer(options);
+  t.after(() => server.kill());
+  return server;
+}
+
+/** What `/v1/rooms` lists. */
+export async function roomsOf(server, token = server.adminToken) {
+  const response = await fetch(`${server.url}/v1/rooms`, { headers: { authorization: `Bearer ${token}` } });
+  return (await response.json()).rooms;
+}
