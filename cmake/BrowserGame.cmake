@@ -1,0 +1,133 @@
+# tickline_add_browser_game(<target> GAME <C++ type> HEADER <file>
+#                           [SOURCES <file>...] [INCLUDE_DIRECTORIES <folder>...] [OUTPUT <file.wasm>])
+#
+# Builds the client's core and a game into one WebAssembly module, for the SDK's `wasm` option. The browser then
+# predicts with the game's own C++. OUTPUT is relative to the current build folder, and is <target>.wasm by default.
+function(tickline_add_browser_game target)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "GAME;HEADER;OUTPUT" "SOURCES;INCLUDE_DIRECTORIES")
+  if(NOT ARG_GAME OR NOT ARG_HEADER OR ARG_UNPARSED_ARGUMENTS OR ARG_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "usage: tickline_add_browser_game(<target> GAME <C++ type> HEADER <file> "
+                        "[SOURCES <file>...] [INCLUDE_DIRECTORIES <folder>...] [OUTPUT <file.wasm>])")
+  endif()
+  if(NOT ARG_OUTPUT)
+    set(ARG_OUTPUT "${target}.wasm")
+  endif()
+  cmake_path(ABSOLUTE_PATH ARG_HEADER NORMALIZE)
+  cmake_path(ABSOLUTE_PATH ARG_OUTPUT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+  _tickline_add_wasm_module(
+    ${target}
+    OUTPUT "${ARG_OUTPUT}"
+    PREAMBLE "#include \"${ARG_HEADER}\"\n#include <tickline/game.hpp>"
+    GAME_TYPE "&tickline::detail::game_type<${ARG_GAME}>()"
+    SOURCES ${ARG_SOURCES}
+    INCLUDE_DIRECTORIES ${ARG_INCLUDE_DIRECTORIES})
+endfunction()
+
+# The rest is private. It uses custom commands, because a CMake project has one C++ compiler, and that one is native.
+
+set_property(GLOBAL PROPERTY tickline_wasm_flags --target=wasm32-wasi -std=c++23 -fno-exceptions -fno-rtti
+             -ffp-contract=off -mbulk-memory -mnontrapping-fptoint -Os -flto -DNDEBUG)
+
+function(_tickline_find_wasm_toolchain)
+  find_program(TICKLINE_WASM_COMPILER clang++-19 DOC "The clang that builds browser games")
+  if(TICKLINE_WASM_COMPILER AND TICKLINE_WASM_COMPILER STREQUAL "${TICKLINE_WASM_COMPILER_TRIED}")
+    return()
+  endif()
+  set(problem "clang++-19 is not on the PATH")
+  if(TICKLINE_WASM_COMPILER)
+    get_property(flags GLOBAL PROPERTY tickline_wasm_flags)
+    set(probe "${CMAKE_BINARY_DIR}/CMakeFiles/tickline_wasm_probe")
+    file(WRITE "${probe}.cpp" "#include <new>\nint main() { delete new int; }\n")
+    execute_process(COMMAND "${TICKLINE_WASM_COMPILER}" ${flags} "${probe}.cpp" -o "${probe}.wasm"
+                    RESULT_VARIABLE failed ERROR_VARIABLE problem)
+    if(NOT failed)
+      set(TICKLINE_WASM_COMPILER_TRIED "${TICKLINE_WASM_COMPILER}" CACHE INTERNAL "")
+      return()
+    endif()
+    string(APPEND problem "${TICKLINE_WASM_COMPILER} failed: ${failed}")
+  endif()
+  message(FATAL_ERROR "A browser game needs clang 19 with its WebAssembly libraries. On Debian:\n"
+                      "  apt-get install clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 "
+                      "libclang-rt-19-dev-wasm32\n"
+                      "Or name another clang in TICKLINE_WASM_COMPILER. What went wrong:\n  ${problem}")
+endfunction()
+
+# Compiles `source` into `folder`, and appends the object to the list `objects`. Further arguments are flags.
+function(_tickline_compile_wasm source folder)
+  get_property(flags GLOBAL PROPERTY tickline_wasm_flags)
+  cmake_path(GET source FILENAME name)
+  # Sources in different folders may share a name.
+  string(MD5 hash "${source}")
+  string(SUBSTRING "${hash}" 0 8 hash)
+  set(object "${folder}/${name}.${hash}.o")
+  add_custom_command(
+    OUTPUT "${object}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${TICKLINE_WASM_COMPILER}" ${flags} ${ARGN} "-I${TICKLINE_ROOT}/include"
+            "-I${TICKLINE_ROOT}/src" -MD -MF "${object}.d" -c "${source}" -o "${object}"
+    DEPENDS "${source}"
+    DEPFILE "${object}.d"
+    COMMENT "Building ${name} for the browser"
+    VERBATIM)
+  set(objects ${objects} "${object}" PARENT_SCOPE)
+endfunction()
+
+function(_tickline_add_wasm_core)
+  if(NOT TARGET tickline_wasm)
+    message(FATAL_ERROR "A browser game can't be built with TICKLINE_CORE_ONLY; turn that off")
+  endif()
+  _tickline_find_wasm_toolchain()
+  set(objects "")
+  foreach(module base game link replication wasm)
+    get_target_property(sources tickline_${module} SOURCES)
+    get_target_property(folder tickline_${module} SOURCE_DIR)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}")
+      _tickline_compile_wasm("${source}" "${CMAKE_CURRENT_BINARY_DIR}/tickline_wasm_core.objects")
+    endforeach()
+  endforeach()
+  add_custom_target(tickline_wasm_core DEPENDS ${objects})
+  set_target_properties(tickline_wasm_core PROPERTIES TICKLINE_OBJECTS "${objects}")
+endfunction()
+
+# GAME_TYPE is the C++ expression that `linked_game` returns, and PREAMBLE what it needs.
+function(_tickline_add_wasm_module target)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "OUTPUT;PREAMBLE;GAME_TYPE" "SOURCES;INCLUDE_DIRECTORIES")
+  if(NOT TARGET tickline_wasm_core)
+    _tickline_add_wasm_core()
+  endif()
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.objects")
+  file(CONFIGURE OUTPUT "${folder}/linked_game.cpp" @ONLY CONTENT [[
+@ARG_PREAMBLE@
+#include "wasm/linked_game.hpp"
+
+static const tickline::detail::GameType* find_linked_game() { return @ARG_GAME_TYPE@; }
+const tickline::detail::GameType* tickline::wasm::linked_game() { return find_linked_game(); }
+]])
+
+  set(includes "")
+  foreach(include IN LISTS ARG_INCLUDE_DIRECTORIES)
+    cmake_path(ABSOLUTE_PATH include)
+    list(APPEND includes "-I${include}")
+  endforeach()
+  get_target_property(objects tickline_wasm_core TICKLINE_OBJECTS)
+  foreach(source IN LISTS ARG_SOURCES ITEMS "${folder}/linked_game.cpp")
+    cmake_path(ABSOLUTE_PATH source)
+    _tickline_compile_wasm("${source}" "${folder}" ${includes})
+  endforeach()
+
+  get_property(flags GLOBAL PROPERTY tickline_wasm_flags)
+  cmake_path(GET ARG_OUTPUT PARENT_PATH output_folder)
+  cmake_path(GET ARG_OUTPUT FILENAME name)
+  # With the stack first in memory, an overflow traps and overwrites nothing.
+  add_custom_command(
+    OUTPUT "${ARG_OUTPUT}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}"
+    COMMAND "${TICKLINE_WASM_COMPILER}" ${flags} -mexec-model=reactor
+            -Wl,--strip-all,--compress-relocations,--stack-first,-z,stack-size=524288 ${objects} -o "${ARG_OUTPUT}"
+    DEPENDS ${objects}
+    COMMENT "Linking ${name}"
+    VERBATIM)
+  add_custom_target(${target} ALL DEPENDS "${ARG_OUTPUT}")
+  add_dependencies(${target} tickline_wasm_core)
+endfunction()

@@ -1,0 +1,133 @@
+#include "wasm/page_client.hpp"
+
+#include "wasm/imports.hpp"
+#include "wasm/page_schema.hpp"
+
+namespace tickline::wasm {
+
+PageClient::PageClient(ClientSetup setup, const std::string& predicted_table)
+    : game_(setup.game ? setup.game->type : nullptr),
+      core_(with_page_predictor(std::move(setup), predicted_table), *this, *this) {}
+
+ClientSetup PageClient::with_page_predictor(ClientSetup setup, const std::string& table) {
+  if (!table.empty()) setup.predictor = Predictor{table, std::bind_front(&PageClient::predict, this)};
+  return setup;
+}
+
+void PageClient::predict(const Section& section, std::uint32_t* row, const std::uint32_t* input, int tick_rate) {
+  const Layout& input_layout = core_.model()->input();
+  values_.resize(section.layout.value_count() + input_layout.value_count());
+  double* avatar = values_.data();
+  double* controls = avatar + section.layout.value_count();
+  section.layout.dequantize(row, avatar);
+  input_layout.dequantize(input, controls);
+  if (avatar_id_ == 0) avatar_id_ = find_avatar_id(section);
+  if (page::predict(avatar_id_, avatar, controls, 1.0 / tick_rate)) section.layout.quantize(avatar, row);
+}
+
+std::uint32_t PageClient::find_avatar_id(const Section& section) const {
+  const auto tracks = core_.replica()->tracks(*core_.model()->find_table(section.name));
+  for (std::uint32_t index = 0; index < tracks.size(); ++index) {
+    if (tracks[index].size() == 0) continue;
+    const std::uint32_t* row = tracks[index].row(0);
+    if (section.alive(row) && row[section.owner_lane()] == index_of(core_.welcome().seat)) {
+      return entity_id(row[section.identity_lane()], index);
+    }
+  }
+  return 0;
+}
+
+const double* PageClient::view(TimePoint now) {
+  // A world with no fields has no numbers to point at.
+  static constexpr double nothing = 0;
+  avatar_id_ = 0;
+  const auto numbers = core_.view(now);
+  if (!numbers) return nullptr;
+  return numbers->empty() ? &nothing : numbers->data();
+}
+
+void PageClient::report_news() {
+  if (!described_ && core_.model() != nullptr) adopt_model(*core_.model());
+  const Error none;
+  const Error& error = core_.link().error() ? *core_.link().error() : none;
+  if (error.code != reported_error_.code || error.message != reported_error_.message) {
+    reported_error_ = error;
+    page::on_error(error.code.data(), error.code.size(), error.message.data(), error.message.size());
+  }
+  while (const auto event = core_.poll_event()) report(*event);
+}
+
+void PageClient::adopt_model(const Model& model) {
+  described_ = true;
+  input_lanes_ = model.input().usual_lanes();
+  if (game_ != nullptr) game_->write_default_input(model.input(), input_lanes_.data());
+  input_values_.resize(input_lanes_.size());
+  model.input().dequantize(input_lanes_.data(), input_values_.data());
+  describe_to_page(model.schema());
+}
+
+void PageClient::report(const ClientEvent& event) {
+  if (const auto* status = std::get_if<Status>(&event)) page::on_status(static_cast<int>(*status));
+  if (const auto* joined = std::get_if<JoinedEvent>(&event)) {
+    const Welcome& welcome = core_.welcome();
+    page::on_joined(welcome.room.data(), welcome.room.size(), static_cast<int>(welcome.seat),
+                    static_cast<int>(welcome.tick_rate), joined->resumed);
+  }
+  if (const auto* message = std::get_if<TypedRecord>(&event)) {
+    values_.resize(message->lanes.size());
+    core_.model()->messages()[message->type].dequantize(message->lanes.data(), values_.data());
+    page::on_message(message->type, values_.data());
+  }
+}
+
+void PageClient::apply_input() {
+  const Layout& layout = core_.model()->input();
+  layout.quantize(input_values_.data(), input_lanes_.data());
+  core_.set_controls(input_lanes_);
+  // The core now holds the press. Left here, it would be made again by the next change to any other field.
+  clear_presses(layout, input_lanes_);
+  layout.dequantize(input_lanes_.data(), input_values_.data());
+}
+
+Result<> PageClient::send_command(std::size_t type, const double* values, TimePoint now) {
+  const Layout& layout = core_.model()->commands()[type];
+  TypedRecord command{type, Lanes(layout.size())};
+  layout.quantize(values, command.lanes.data());
+  return core_.send_command(command, now);
+}
+
+void PageClient::step_out(TimePoint now) {
+  if (connection_ == ConnectionId::none) return;
+  BitWriter leave;
+  start_packet(leave, MessageType::leave);
+  send(connection_, Lane::reliable, leave.bytes());
+  core_.link().handle_close(connection_, "the page was put away", now);
+}
+
+void PageClient::open(ConnectionId connection) {
+  connection_ = connection;
+  page::open_socket(static_cast<std::uint32_t>(connection));
+}
+
+void PageClient::send(ConnectionId /*connection*/, Lane /*lane*/, Bytes packet) {
+  page::send_packet(packet.data(), packet.size());
+}
+
+void PageClient::close(ConnectionId /*connection*/) {
+  connection_ = ConnectionId::none;
+  page::close_socket();
+}
+
+PublicKey PageClient::public_key() const {
+  PublicKey key{};
+  page::write_public_key(key.data());
+  return key;
+}
+
+Signature PageClient::sign(Bytes message) const {
+  Signature signature{};
+  page::sign(message.data(), message.size(), signature.data());
+  return signature;
+}
+
+}  // namespace tickline::wasm
