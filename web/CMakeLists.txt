@@ -1,0 +1,26 @@
+set(site "${TICKLINE_OUTPUT}/share/tickline/web")
+set(examples "${TICKLINE_ROOT}/examples")
+
+_tickline_add_wasm_module(tickline_sdk_wasm OUTPUT "${site}/sdk/tickline.wasm" GAME_TYPE nullptr)
+tickline_add_browser_game(tickline_plaza_wasm GAME plaza::Plaza HEADER "${examples}/plaza/plaza.hpp"
+                          OUTPUT "${site}/plaza/plaza.wasm")
+tickline_add_browser_game(tickline_arena_wasm GAME arena::Arena HEADER "${examples}/arena/arena.hpp"
+                          OUTPUT "${site}/arena/arena.wasm")
+
+find_program(TICKLINE_NODE NAMES node nodejs REQUIRED)
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS pages/* sdk/* "${examples}/common/*" "${examples}/plaza/web/*"
+     "${examples}/arena/web/*")
+# esbuild leaves a file alone if its contents are the same, so a stamp records the run.
+add_custom_command(
+  OUTPUT pages.stamp
+  BYPRODUCTS "${site}/index.html" "${site}/sdk/tickline.js" "${site}/plaza/main.js" "${site}/arena/main.js"
+  COMMAND "${TICKLINE_NODE}" "${CMAKE_CURRENT_SOURCE_DIR}/build.mjs" "${site}"
+  COMMAND "${CMAKE_COMMAND}" -E touch pages.stamp
+  DEPENDS build.mjs "${TICKLINE_ROOT}/package-lock.json" ${page_sources}
+  COMMENT "Bundling the pages and the SDK"
+  VERBATIM)
+add_custom_target(tickline_pages ALL DEPENDS pages.stamp)
+
+add_custom_target(tickline_web)
+add_dependencies(tickline_web tickline_sdk_wasm tickline_plaza_wasm tickline_arena_wasm tickline_pages)
+add_dependencies(tickline_programs tickline_web)

@@ -25,10 +25,11 @@ try {
       { in: "web/pages/plaza.svg", out: "plaza-card" },
       { in: "web/pages/arena.svg", out: "arena-card" },
       { in: "web/sdk/index.ts", out: "sdk/tickline" },
+      { in: "web/sdk/package.json", out: "sdk/package" },
       ...demo("plaza"),
       ...demo("arena"),
     ],
-    loader: { ".html": "copy", ".svg": "copy" },
+    loader: { ".html": "copy", ".svg": "copy", ".json": "copy" },
     alias: { tickline: "./web/sdk/index.ts" },
     // The SDK imports these only under Node.
     external: ["ws", "node:*"],

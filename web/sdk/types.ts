@@ -143,7 +143,7 @@ export interface Client<Game extends GameTypes = AnyGame> {
   readonly seat: number | null;
   /** The room's ticks a second; 0 until the first `joined`. */
   readonly tickRate: number;
-  /** The player's identity, in hex. */
+  /** The player's identity, in hex. Empty until the key has been found, which is before the first `joined`. */
   readonly publicKey: string;
   readonly stats: Stats;
 

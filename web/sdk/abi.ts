@@ -1,0 +1,89 @@
+// The module's interface. src/wasm/imports.hpp and exports.cpp are the other side, and describe each call.
+// Pointers and booleans are numbers here.
+
+export const ABI_VERSION = 1;
+
+export const STATUSES = ["connecting", "connected", "interrupted", "reconnecting", "closed"] as const;
+
+export const KINDS = [
+  "boolean",
+  "integer",
+  "enum",
+  "number",
+  "angle",
+  "quaternion",
+  "text",
+  "seat",
+  "entity",
+  "array",
+  "struct",
+  "table",
+] as const;
+
+export const STAT_NAMES = [
+  "pingMs",
+  "interpolationDelayMs",
+  "snapshotsPerSecond",
+  "ticksPerSecond",
+  "bytesDownPerSecond",
+  "bytesUpPerSecond",
+  "serverTick",
+  "corrections",
+  "decodeErrors",
+  "reconnects",
+  "seatsLost",
+  "inputsRefused",
+  "commandsRefused",
+] as const;
+
+export const NO_SEAT = 0xffff;
+
+export interface Imports {
+  open_socket(connection: number): void;
+  send_packet(packet: number, size: number): void;
+  close_socket(): void;
+  write_public_key(key: number): void;
+  sign(message: number, size: number, signature: number): void;
+  predict(id: number, avatar: number, input: number, seconds: number): boolean;
+  begin_field(name: number, size: number, kind: number, min: number, max: number, step: number, count: number): void;
+  end_field(): void;
+  add_enum_name(name: number, size: number): void;
+  on_status(status: number): void;
+  on_joined(room: number, size: number, seat: number, tickRate: number, resumed: number): void;
+  on_message(type: number, values: number): void;
+  on_error(code: number, codeSize: number, message: number, size: number): void;
+  on_failure(code: number, codeSize: number, message: number, size: number): void;
+}
+
+export interface Exports {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  abi_version(): number;
+  reserve(bytes: number): number;
+  start(
+    texts: number,
+    worldSize: number,
+    roomSize: number,
+    tableSize: number,
+    create: number,
+    capacity: number,
+    tickRate: number,
+    seed: number,
+  ): void;
+  handle_open(connection: number): void;
+  handle_packet(connection: number, packet: number, size: number, now: number): void;
+  handle_close(connection: number, reason: number, size: number, now: number): void;
+  update(now: number): void;
+  update_link(now: number): void;
+  next_deadline(): number;
+  report_news(): void;
+  view(now: number): number;
+  has_snapshot(): number;
+  input(): number;
+  apply_input(): void;
+  send_command(type: number, values: number, now: number): void;
+  set_conditions(lagMs: number, jitterMs: number, loss: number): void;
+  leave(): void;
+  step_out(now: number): void;
+  stats(): number;
+}

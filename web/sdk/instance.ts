@@ -1,0 +1,52 @@
+import { ABI_VERSION, type Exports, type Imports } from "./abi.ts";
+import { fromUtf8 } from "./common.ts";
+import { TicklineError } from "./types.ts";
+
+const WASI_NOT_IMPLEMENTED = 52;
+
+/** The C library links a few system calls that a game has no use for. */
+function wasiStubs(module: WebAssembly.Module): WebAssembly.ModuleImports {
+  return Object.fromEntries(WebAssembly.Module.imports(module).map(({ name }) => [name, () => WASI_NOT_IMPLEMENTED]));
+}
+
+/** A running module and its memory. Any call into it may grow the memory, which empties the views taken before. */
+export class Instance {
+  private byteView = new Uint8Array();
+  private valueView = new Float64Array();
+
+  private constructor(readonly exports: Exports) {}
+
+  static async create(module: WebAssembly.Module, imports: Imports): Promise<Instance> {
+    const linked = { tickline: { ...imports }, wasi_snapshot_preview1: wasiStubs(module) };
+    const instance = await WebAssembly.instantiate(module, linked).catch((error) => {
+      if (error instanceof RangeError) throw error;
+    });
+    const exports = instance?.exports as Exports | undefined;
+    exports?._initialize?.();
+    if (exports?.abi_version?.() === ABI_VERSION) return new Instance(exports);
+    const advice = "build it with tickline_add_browser_game, from the same version of Tickline as the SDK";
+    throw new TicklineError("wasm_mismatch", `the wasm module does not fit this SDK; ${advice}`);
+  }
+
+  get bytes(): Uint8Array {
+    if (this.byteView.length === 0) this.byteView = new Uint8Array(this.exports.memory.buffer);
+    return this.byteView;
+  }
+
+  /** All of memory as doubles. A pointer's index is `pointer >>> 3`. */
+  get values(): Float64Array {
+    if (this.valueView.length === 0) this.valueView = new Float64Array(this.exports.memory.buffer);
+    return this.valueView;
+  }
+
+  text(pointer: number, size: number): string {
+    return fromUtf8(this.bytes.subarray(pointer, pointer + size));
+  }
+
+  /** Copies an argument in. The pointer is good for one call. */
+  pass(bytes: Uint8Array): number {
+    const pointer = this.exports.reserve(bytes.length);
+    this.bytes.set(bytes, pointer);
+    return pointer;
+  }
+}
