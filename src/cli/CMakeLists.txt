@@ -1,4 +1,12 @@
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
-tickline_add_program(tickline SOURCES games.cpp main.cpp LIBRARIES tickline_host fmt::fmt)
+# Apart from the program, so that tests can link it.
+add_library(tickline_cli STATIC bot.cpp bots.cpp crowd.cpp games.cpp input_field.cpp inputs_file.cpp report.cpp
+                                simulate.cpp update_meter.cpp)
+tickline_configure(tickline_cli)
+target_include_directories(tickline_cli PRIVATE "${TICKLINE_ROOT}/examples")
+target_link_libraries(tickline_cli PUBLIC tickline_host tickline_sim fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+
+tickline_add_program(tickline SOURCES main.cpp LIBRARIES tickline_cli)
 target_compile_definitions(tickline PRIVATE TICKLINE_VERSION="${PROJECT_VERSION}")

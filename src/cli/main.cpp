@@ -4,6 +4,7 @@
 #include <array>
 #include <iostream>
 
+#include "cli/commands.hpp"
 #include "cli/games.hpp"
 #include "host/serve.hpp"
 #include "io/text/strings.hpp"
@@ -29,6 +30,8 @@ struct Subcommand {
 
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"serve", "Run a server with the built-in worlds and their pages", run_serve},
+    {"bots", "Load a server with clients that play by themselves", run_bots},
+    {"simulate", "Check a game over a simulated network, in virtual time", run_simulate},
 });
 
 std::string overview() {

@@ -30,7 +30,10 @@ void SocketClient::open(ConnectionId connection) {
 }
 
 void SocketClient::send(ConnectionId /*connection*/, Lane /*lane*/, Bytes packet) {
-  if (socket_) socket_->send(packet);
+  if (!socket_) return;
+  socket_->send(packet);
+  // A client's frame has two bytes and a mask of four, and two more bytes for a length over 125.
+  bytes_sent_ += packet.size() + (packet.size() > 125 ? 8 : 6);
 }
 
 void SocketClient::close(ConnectionId /*connection*/) {

@@ -23,6 +23,8 @@ class SocketClient : private ClientTransport {
   PublicKey public_key() const { return signer_.public_key(); }
   /// By all its sockets so far, framing included.
   std::uint64_t bytes_read() const { return earlier_bytes_ + (socket_ ? socket_->bytes_read() : 0); }
+  /// Its packets with their framing, but not the HTTP upgrade.
+  std::uint64_t bytes_sent() const { return bytes_sent_; }
 
  private:
   void open(ConnectionId connection) override;
@@ -34,6 +36,7 @@ class SocketClient : private ClientTransport {
   io::SodiumSigner signer_;
   std::optional<io::WebSocketClient> socket_;
   std::uint64_t earlier_bytes_ = 0;
+  std::uint64_t bytes_sent_ = 0;
   ClientCore core_;
 };
 

@@ -47,6 +47,7 @@ class CsvTable {
 
   /// For the caller's own checks: puts the file and the row's line before `cause`.
   Error error_at(std::size_t row, std::string_view cause) const;
+  Error error_at_header(std::string_view cause) const { return error_on_line(header_line_, cause); }
 
  private:
   CsvTable() = default;

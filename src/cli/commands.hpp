@@ -1,0 +1,12 @@
+#pragma once
+
+#include "host/command_line.hpp"
+
+// Each returns the program's exit status.
+
+namespace tickline::cli {
+
+int run_bots(Arguments arguments);
+int run_simulate(Arguments arguments);
+
+}  // namespace tickline::cli

@@ -1,0 +1,60 @@
+#include "cli/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+namespace tickline::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Figure& figure) {
+  if (const auto* real = std::get_if<double>(&figure.value)) return std::round(*real * 1000) / 1000;
+  return std::visit([](const auto& value) { return Json(value); }, figure.value);
+}
+
+std::string as_json(const Report& report) {
+  Json object = Json::object();
+  for (const Figure& figure : report.figures) object[figure.key] = json_of(figure);
+  if (report.error) object["error"] = {{"code", report.error->code}, {"message", report.error->message}};
+  return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string as_text(const Report& report) {
+  std::string lines;
+  for (const Figure& figure : report.figures) {
+    const auto* text = std::get_if<std::string>(&figure.value);
+    lines += fmt::format("{:<32}{}\n", figure.key, text != nullptr ? *text : json_of(figure).dump());
+  }
+  return lines;
+}
+
+}  // namespace
+
+int run_and_report(CommandLine command, Arguments arguments, const std::function<Result<Report>()>& work) {
+  // Known before the flags are read, since a mistake in them is reported in JSON too.
+  bool json = std::ranges::count(arguments, std::string_view("--json")) != 0;
+  command.options.push_back({"--json", switch_value(json), "Print one JSON object, also on failure"});
+  if (asks_for_help(arguments)) {
+    std::cout << help_text(command);
+    return 0;
+  }
+  const auto read = read_flags(command, arguments);
+  const Result<Report> outcome = read ? work() : std::unexpected(read.error());
+  const Report report = outcome ? *outcome : Report{.error = outcome.error()};
+  std::cout << (json ? as_json(report) : as_text(report)) << std::flush;
+  if (report.error) {
+    notify(command.name + ": " + report.error->message);
+    return exit_status_of(*report.error);
+  }
+  if (!std::cout) notify(command.name + ": can't write the report to standard output");
+  return std::cout ? 0 : 1;
+}
+
+void notify(std::string_view line) { std::cerr << fmt::format("{}\n", line); }
+
+}  // namespace tickline::cli

@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "cli/commands.hpp"
+#include "cli/games.hpp"
+#include "cli/inputs_file.hpp"
+#include "cli/report.hpp"
+#include "sim/authoritative.hpp"
+
+namespace tickline::cli {
+namespace {
+
+constexpr std::int64_t max_ticks = 100'000'000;
+
+struct SimulateSettings {
+  std::string model = "authoritative";
+  std::string game;
+  /// Read once the game is known, which sets the range.
+  std::string players = "2";
+  double rtt_ms = 0;
+  double jitter_ms = 0;
+  std::vector<std::string> drops;
+  std::filesystem::path inputs;
+  AuthoritativeRun run;
+};
+
+CommandLine simulate_command(SimulateSettings& settings) {
+  std::vector<std::string> games;
+  for (const detail::GameType* type : built_in_games()) games.emplace_back(type->name);
+  const OptionValue players{"N", "1 to the game's most; default " + settings.players, [&](const OptionText& given) {
+                              settings.players = given.text;
+                              return Result<>();
+                            }};
+  const OptionValue drops{"PLAYER@TICK", "may be repeated",
+                          [&](const OptionText& given) {
+                            settings.drops = split_list(given.text);
+                            return settings.drops.empty() ? bad_value(given.text, "is not PLAYER@TICK") : Result<>();
+                          },
+                          true};
+  AuthoritativeRun& run = settings.run;
+  return {"tickline simulate",
+          "Plays a room over a seeded network in virtual time, and checks each state that a client decodes.",
+          {{"--model", choice_value(settings.model, {"authoritative"}, {"relay", "p2p"}), "The network model"},
+           {"--game", choice_value(settings.game, games, {"robots"}), "The game", true},
+           {"--players", players, "Players in the room"},
+           {"--ticks", integer_value(run.ticks, 1, max_ticks), "Ticks to run"},
+           {"--seed", integer_value(run.seed, 0, std::numeric_limits<std::int64_t>::max()),
+            "The same seed gives the same run"},
+           {"--start-tick", integer_value(run.start_tick, 0, std::int64_t{1} << 40), "Where the room's count starts"},
+           {"--rtt-ms", number_value(settings.rtt_ms, 0, 10000), "The round trip"},
+           {"--jitter-ms", number_value(settings.jitter_ms, 0, 10000), "Each packet is up to this much later still"},
+           {"--loss", number_value(run.path.loss, 0, 1), "The share of packets lost, each way"},
+           {"--corrupt", number_value(run.path.corruption, 0, 1), "The share of packets damaged, each way"},
+           {"--drop", drops, "Cut a player off for good. Players, and the ticks of the run, count from 0"},
+           {"--inputs", path_value(settings.inputs, "FILE.csv"),
+            "Recorded controls: the columns tick, player and any input fields. Without it, players run in circles"}},
+          "The exit status is 1 after a mismatch or a decode error."};
+}
+
+Result<PlayerDrop> read_drop(std::string_view text, const AuthoritativeRun& run) {
+  const auto last_player = static_cast<std::int64_t>(run.players) - 1;
+  const std::size_t at = text.find('@');
+  if (at != std::string_view::npos) {
+    const auto player = read_integer(text.substr(0, at), 0, last_player);
+    const auto tick = read_integer(text.substr(at + 1), 0, run.ticks - 1);
+    if (player && tick) return PlayerDrop{static_cast<std::size_t>(*player), *tick};
+  }
+  return bad_value(text, fmt::format("is not in this run; give PLAYER@TICK, with a player from 0 to {} and a tick from "
+                                     "0 to {}, counted from the run's start",
+                                     last_player, run.ticks - 1));
+}
+
+Result<AuthoritativeRun> run_of(const SimulateSettings& settings) {
+  AuthoritativeRun run = settings.run;
+  const auto* type = *std::ranges::find(built_in_games(), settings.game, &detail::GameType::name);
+  if (const auto made = store(run.game, Game::from(*type)); !made) return std::unexpected(made.error());
+  if (const auto read = store(run.players, read_integer(settings.players, 1, type->max_players)); !read) {
+    return fail(usage_error, "--players: " + read.error().message);
+  }
+  for (const std::string& text : settings.drops) {
+    const auto drop = read_drop(text, run);
+    if (!drop) return fail(usage_error, "--drop: " + drop.error().message);
+    run.drops.push_back(*drop);
+  }
+  run.path.rtt = from_seconds(settings.rtt_ms / 1000);
+  run.path.jitter = from_seconds(settings.jitter_ms / 1000);
+  return run;
+}
+
+Report report_of(const AuthoritativeReport& found) {
+  Report report{{{"ticks", static_cast<std::uint64_t>(found.ticks)},
+                 {"states_compared", found.states_compared},
+                 {"mismatches", found.mismatches},
+                 {"final_checksum", fmt::format("{:016x}", found.final_checksum)},
+                 {"stalled_ticks", found.stalled_ticks},
+                 {"bytes_down_per_client_s", found.bytes_down_per_client_s},
+                 {"bytes_up_per_client_s", found.bytes_up_per_client_s},
+                 {"decode_errors", found.decode_errors},
+                 {"corrections", found.corrections},
+                 {"clients_connected", found.clients_connected}}};
+  if (found.mismatches != 0) {
+    report.error = {"mismatch", "a client's state differs from the server's: " + found.first_mismatch};
+  } else if (found.decode_errors != 0) {
+    report.error = {"decode_error", fmt::format("clients could not decode {} packets", found.decode_errors)};
+  }
+  return report;
+}
+
+Result<Report> simulate(const SimulateSettings& settings) {
+  auto run = run_of(settings);
+  if (!run) return std::unexpected(run.error());
+  InputsFile::Fitted recording;
+  if (!settings.inputs.empty()) {
+    const auto file = InputsFile::read(settings.inputs);
+    if (!file) return std::unexpected(file.error());
+    if (const auto fitted = store(recording, file->fit_to(*run->game.model)); !fitted) {
+      return std::unexpected(fitted.error());
+    }
+    if (!recording.notice.empty()) notify(recording.notice);
+    run->inputs = &recording.inputs;
+  }
+  const auto found = simulate_authoritative(*run);
+  if (!found) return std::unexpected(found.error());
+  if (found->states_compared == 0) notify("no client got a snapshot, so nothing was checked; run longer, or lose less");
+  return report_of(*found);
+}
+
+}  // namespace
+
+int run_simulate(Arguments arguments) {
+  SimulateSettings settings;
+  return run_and_report(simulate_command(settings), arguments, [&] { return simulate(settings); });
+}
+
+}  // namespace tickline::cli
