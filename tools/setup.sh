@@ -9,7 +9,7 @@
     libfmt-dev libspdlog-dev libxxhash-dev libutf8proc-dev
     clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
   )
-  test_libraries=(libgtest-dev libgmock-dev librapidcheck-dev)
+  test_libraries=(libgtest-dev libgmock-dev)
   test_packages=("${test_libraries[@]}" libclang-rt-19-dev chromium fonts-dejavu-core python3-websockets)
   format_packages=(git clang-format-19 ca-certificates)
   # clang-tidy reads the tests too, so it needs their headers.

@@ -7,7 +7,7 @@ namespace tickline {
 namespace {
 
 constexpr Duration easing_time = 500ms;
-constexpr Duration input_margin = 6ms;
+constexpr Duration input_margin = 4ms;
 /// Until inputs are measured, assume that each waits this long for the game's next frame.
 constexpr Duration usual_frame = 17ms;
 constexpr Duration render_margin = 4ms;
@@ -43,7 +43,8 @@ void InputClock::handle_pong(const Pong& pong, TimePoint sent_at) {
   }
   const bool measured = pong.slack && sent_[slot_of(pong.slack->tick)].tick == pong.slack->tick;
   const double needed =
-      measured ? sent_[slot_of(pong.slack->tick)].offset - pong.slack->ticks : by_ping + clock_.ticks(usual_frame);
+      measured ? static_cast<double>(pong.slack->tick) - pong.slack->ticks - sent_[slot_of(pong.slack->tick)].since
+               : by_ping + clock_.ticks(usual_frame);
   add_sample(needed + clock_.ticks(input_margin));
 }
 
@@ -56,8 +57,13 @@ void InputClock::add_sample(double needed_offset) {
   jumped_ |= clock_.aim_at(sorted[std::min<std::size_t>(2, count / 2)]);
 }
 
-// Being late costs corrections, and being early only delay, so it hurries more than it dawdles.
-double InputClock::advance(TimePoint now) { return clock_.advance(now, 0.2, 0.05); }
+double InputClock::advance(TimePoint now) {
+  const double local = clock_.local(now);
+  frame_before_ = jumped_ ? local : frame_;
+  frame_ = local;
+  // Being late costs corrections, and being early only delay, so it hurries more than it dawdles.
+  return clock_.advance(now, 0.2, 0.05);
+}
 
 void RenderClock::handle_snapshot(TickNumber tick, TimePoint now) {
   const TickNumber previous = arrival_count_ == 0 ? tick - 1 : newest_;

@@ -44,7 +44,8 @@ class InputClock {
   InputClock(double tick_rate, TimePoint sent_at, double position);
 
   void handle_pong(const Pong& pong, TimePoint sent_at);
-  void note_sent(TickNumber tick) { sent_[slot_of(tick)] = {tick, clock_.offset()}; }
+  /// The input for `tick` goes out at the time of the last `advance`.
+  void note_sent(TickNumber tick) { sent_[slot_of(tick)] = {tick, frame_before_}; }
 
   double advance(TimePoint now);
   /// Whether the clock has jumped since the last call. A new clock has.
@@ -53,7 +54,9 @@ class InputClock {
  private:
   struct Sent {
     TickNumber tick = -1;
-    double offset = 0;
+    /// The local time of the frame before. At worst an input falls due just after a frame, so its delay is counted
+    /// from there. Its real wait would mislead when frames and ticks keep step.
+    double since = 0;
   };
 
   std::size_t slot_of(TickNumber tick) const { return static_cast<std::size_t>(tick) % sent_.size(); }
@@ -61,6 +64,8 @@ class InputClock {
 
   SlewedClock clock_;
   bool jumped_ = true;
+  double frame_ = 0;
+  double frame_before_ = 0;
   std::array<Sent, 512> sent_;
   /// The offsets that would have been just enough, each for one pong's worth of inputs.
   std::array<double, 15> samples_{};

@@ -1,0 +1,15 @@
+tickline_add_test(
+  core_tests
+  SOURCES admission_test.cpp
+          bad_client_test.cpp
+          examples_test.cpp
+          input_buffer_test.cpp
+          layout_test.cpp
+          math_test.cpp
+          reconnection_test.cpp
+          snapshot_codec_test.cpp
+          support.cpp
+          timing_test.cpp
+          view_test.cpp
+          wire_test.cpp
+  LIBRARIES tickline_sim)

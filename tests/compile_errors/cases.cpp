@@ -1,0 +1,45 @@
+// Each test compiles this with one of the macros below changed.
+
+#include <string>
+#include <tickline/game.hpp>
+
+using namespace tickline;
+
+enum class Mood { calm, angry };
+struct Coin {
+  bool shiny = false;
+  static constexpr void fields(auto& self, auto& field) { field("shiny", self.shiny); }
+};
+struct Plain {
+  int value = 0;
+};
+struct Unnamed {};
+
+#ifndef TYPE
+#define TYPE int
+#endif
+#ifndef FIELD
+#define FIELD field("value", self.value, Range{0, 9})
+#endif
+#ifndef MEMBER
+#define MEMBER
+#endif
+#ifndef STEP
+#define STEP \
+  void step(Tick<Input>&) {}
+#endif
+
+struct Row {
+  TYPE value{};
+  static constexpr void fields(auto& self, auto& field) { FIELD; }
+};
+
+struct Game {
+  struct Input {};
+  Table<Row, 4> rows;
+  static constexpr void fields(auto& self, auto& field) { field("rows", self.rows); }
+  MEMBER
+  STEP
+};
+
+const auto& type = detail::game_type<Game>();

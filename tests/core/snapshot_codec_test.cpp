@@ -1,0 +1,165 @@
+#include "core/every_field.hpp"
+#include "core/support.hpp"
+#include "plaza/plaza.hpp"
+#include "sim/state_check.hpp"
+
+namespace tickline::testing {
+namespace {
+
+/// A game, its history and its encoder, with no network.
+template <class T>
+class Source {
+ public:
+  explicit Source(std::uint64_t seed = 1) : random_(seed) {}
+
+  T& game() { return *static_cast<T*>(instance_.object()); }
+  const Frame& frame() const { return history_.frame(history_.tick()); }
+  const SharedEncoder& encoder() const { return encoder_; }
+  Replica make_replica(bool stream) const { return {game_of<T>().model, history_.tick(), stream}; }
+
+  void step() {
+    const Lanes neutral = game_of<T>().model->input().usual_lanes();
+    instance_.step({.number = history_.tick(),
+                    .neutral_input = {&game_of<T>().model->input(), neutral.data()},
+                    .random = &random_});
+    history_.record([&](Frame& next) { instance_.capture(next); });
+  }
+
+  std::vector<Buffer> packets_for(SnapshotSender& sender) {
+    std::vector<Buffer> packets;
+    sender.begin(encoder_);
+    while (const auto packet = sender.poll_packet(encoder_)) packets.emplace_back(packet->begin(), packet->end());
+    return packets;
+  }
+
+ private:
+  Random random_;
+  Instance instance_{game_of<T>()};
+  History history_{game_of<T>().model, 0};
+  SharedEncoder encoder_{history_};
+};
+
+template <class T>
+void play(std::uint64_t seed, const PathConditions& path, Duration duration) {
+  SCOPED_TRACE("seed " + std::to_string(seed));
+  Simulation sim({.worlds = {World::of(game_of<T>())}, .start_tick = 65536 - 150}, seed);
+  const SimulatedClient& early = sim.add_client({.path = path});
+  sim.run_for(duration / 3);
+  const SimulatedClient& late = sim.add_client({.core = {.game = game_of<T>()}, .path = path});
+  sim.run_for(duration);
+  EXPECT_EQ(sim.audit().mismatches, 0U) << sim.audit().first_mismatch;
+  for (const SimulatedClient* client : {&early, &late}) {
+    EXPECT_GT(client->core().snapshot_count(), 30U);
+    EXPECT_EQ(client->core().stats().decode_errors, 0U);
+  }
+}
+
+TEST(SnapshotCodec, EveryFieldTypeSurvivesLossReorderingAndDuplication) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    play<Churn<20>>(seed,
+                    {.rtt = 1ms * random.integer(0, 250),
+                     .jitter = 1ms * random.integer(0, 60),
+                     .loss = random.number(0, 0.2).to_double(),
+                     .duplication = 0.05,
+                     .stream = seed % 4 == 0},
+                    5s);
+  }
+}
+
+TEST(SnapshotCodec, AWorldLargerThanADatagramIsSplit) {
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    play<Churn<400>>(seed, {.rtt = 120ms, .jitter = 30ms, .loss = 0.15, .stream = seed == 0}, 3s);
+  }
+}
+
+TEST(SnapshotCodec, WorksWhenTheRoundTripIsLongerThanTheHistory) {
+  play<Churn<20>>(1, {.rtt = 1500ms, .loss = 0.02}, 9s);
+}
+
+TEST(SnapshotCodec, NoRowStarvesUnderATightBudgetAndTheOwnOneAlwaysGoes) {
+  Source<plaza::Plaza> source;
+  for (int i = 0; i < 400; ++i) source.game().avatars.spawn(i == 399 ? Seat{7} : Seat::none);
+  SnapshotSender sender({.packet_bytes = 1000, .tick_bytes = 200}, Seat{7});
+  Replica replica = source.make_replica(true);
+  for (int tick = 1; tick <= 200; ++tick) {
+    source.game().avatars.owned_by(Seat{7})->position.x = Fixed{tick} / 8;
+    source.step();
+    for (const Buffer& packet : source.packets_for(sender)) {
+      ASSERT_EQ(replica.handle_packet(packet), Replica::Outcome::applied);
+      ASSERT_EQ(find_mismatch(replica, source.frame()), std::nullopt);
+    }
+    ASSERT_GT(sender.deferred(), 0U);
+    ASSERT_EQ(replica.tracks(0)[399].span(0).last, tick);
+  }
+  for (const Track& track : replica.tracks(0)) {
+    // A bot that waves is at rest for two seconds, and may go unconfirmed for as long.
+    EXPECT_GT(track.span(0).last, 200 - 120 - 20);
+  }
+}
+
+TEST(SnapshotCodec, EntitiesAtRestCostNothing) {
+  Source<Probe> source;
+  for (int i = 0; i < 8; ++i) source.game().walkers.spawn();
+  SnapshotSender sender({}, Seat::none);
+  source.step();
+  EXPECT_GT(source.packets_for(sender).at(0).size(), SnapshotHeader::size);
+  for (int tick = 0; tick < 200; ++tick) {
+    source.step();
+    ASSERT_EQ(source.packets_for(sender).at(0).size(), SnapshotHeader::size);
+  }
+}
+
+TEST(SnapshotCodec, ClientsWithOneBaselineShareTheEncoding) {
+  const auto encodings_for = [](std::size_t clients) {
+    Source<Churn<20>> source;
+    std::vector<SnapshotSender> senders(clients, SnapshotSender({}, Seat::none));
+    for (int tick = 0; tick < 100; ++tick) {
+      source.step();
+      for (SnapshotSender& sender : senders) source.packets_for(sender);
+    }
+    return source.encoder().encoded_count();
+  };
+  EXPECT_GT(encodings_for(1), 500U);
+  EXPECT_EQ(encodings_for(50), encodings_for(1));
+}
+
+TEST(SnapshotCodec, AMalformedPacketChangesNothing) {
+  int refused = 0;
+  Source<Churn<20>> source;
+  SnapshotSender sender({}, Seat::none);
+  Replica replica = source.make_replica(true);
+  Random random(5);
+  for (int tick = 0; tick < 300; ++tick) {
+    source.step();
+    const Buffer packet = source.packets_for(sender).at(0);
+    for (int attempt = 0; attempt < 10; ++attempt) {
+      Buffer damaged = packet;
+      damaged[random.next() % damaged.size()] ^= static_cast<std::uint8_t>(random.integer(1, 255));
+      if (attempt % 2 == 0) damaged.resize(random.next() % damaged.size());
+      Replica trial = replica;
+      if (trial.handle_packet(damaged) != Replica::Outcome::malformed) continue;
+      ++refused;
+      ASSERT_EQ(trial.handle_packet(packet), Replica::Outcome::applied);
+      ASSERT_EQ(find_mismatch(trial, source.frame()), std::nullopt);
+    }
+    ASSERT_EQ(replica.handle_packet(packet), Replica::Outcome::applied);
+    ASSERT_EQ(replica.handle_packet(packet), Replica::Outcome::stale);
+  }
+  EXPECT_GT(refused, 1000);
+}
+
+TEST(SnapshotCodec, TheAuditNamesADifference) {
+  Source<Probe> source;
+  source.game().walkers.spawn();
+  source.step();
+  SnapshotSender sender({}, Seat::none);
+  Replica replica = source.make_replica(true);
+  replica.handle_packet(source.packets_for(sender).at(0));
+  source.game().walkers.begin()->presses = 4;
+  source.step();
+  EXPECT_EQ(find_mismatch(replica, source.frame()), "tick 1: walkers[0] presses is 0, not 4");
+}
+
+}  // namespace
+}  // namespace tickline::testing
