@@ -40,6 +40,7 @@ CommandLine bots_command(BotsSettings& settings) {
        {"--world", name_value(plan.world), "The world to play, such as plaza", true},
        {"--rooms", integer_value(plan.rooms, 1, max_bots), "Rooms to open"},
        {"--players", integer_value(plan.players, 1, detail::max_room_capacity), "Bots in each room, and its capacity"},
+       {"--join", name_value(plan.room_id), "The id of a room to join, in place of opening one"},
        {"--seconds", duration_value(settings.length, 100ms, 720h), "How long to play once all are connected"},
        {"--transport", choice_value(settings.transport, {"websocket"}, {"quic"}), "How to connect"},
        {"--inputs", path_value(settings.inputs, "FILE.csv"),
@@ -117,6 +118,7 @@ Result<Report> play(const BotsSettings& settings) {
                 fmt::format("--rooms times --players is {}, but one process runs up to {} bots; start several",
                             plan.rooms * plan.players, max_bots));
   }
+  if (!plan.room_id.empty() && plan.rooms != 1) return fail(usage_error, "--join names one room; leave out --rooms");
   std::optional<InputsFile> inputs;
   if (!settings.inputs.empty()) {
     if (const auto read = store(inputs, InputsFile::read(settings.inputs)); !read) return std::unexpected(read.error());

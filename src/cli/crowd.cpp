@@ -20,7 +20,7 @@ constexpr Duration min_sleep = 1ms;
 }  // namespace
 
 Result<> Crowd::gather() {
-  for (std::size_t room = 0; room < plan_.rooms; ++room) vacancies_.push_back({.room = room});
+  for (std::size_t room = 0; room < plan_.rooms; ++room) vacancies_.push_back({room, 0, plan_.room_id});
   std::vector<Arrival> arrivals;
   while (!vacancies_.empty() || !arrivals.empty()) {
     if (stop_requested()) return fail("interrupted", "stopped before every bot had connected");
@@ -54,8 +54,8 @@ Result<bool> Crowd::check_on(const Arrival& arrival) {
     const Error error = core.link().error().value_or(Error{"timeout", "the server sent no snapshot in 20 seconds"});
     const io::Url& server = server_of(arrival.place);
     return fail(error.code, fmt::format("can't {} at {}: {}",
-                                        place.player == 0 ? fmt::format("open a room for {} players", plan_.players)
-                                                          : "join the room " + io::quote(place.room_id),
+                                        place.room_id.empty() ? fmt::format("open a room for {} players", plan_.players)
+                                                              : "join the room " + io::quote(place.room_id),
                                         io::host_and_port(server.host, server.port), io::printable(error.message)));
   }
 

@@ -14,6 +14,8 @@ struct CrowdPlan {
   std::string world;
   std::size_t rooms = 1;
   std::size_t players = 4;
+  /// A room to join in place of opening one. May be empty.
+  std::string room_id;
   /// May be null. It outlives the crowd.
   const InputsFile* inputs = nullptr;
 };
@@ -34,7 +36,7 @@ class Crowd {
   struct Place {
     std::size_t room = 0;
     std::size_t player = 0;
-    /// Empty for the first player, who opens the room.
+    /// Empty for a first player who opens the room.
     std::string room_id;
   };
   struct Arrival {

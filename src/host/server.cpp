@@ -1,10 +1,35 @@
 #include <filesystem>
 #include <tickline/server.hpp>
+#include <tuple>
 
 #include "host/clock.hpp"
 #include "host/runtime.hpp"
 
 namespace tickline::detail {
+namespace {
+
+/// A 0 that was meant as "no limit" would shut everyone out, and a time near its type's end would overflow.
+Result<> check(const Limits& limits) {
+  for (const auto& [name, count] : {std::pair{"max_connections", limits.max_connections},
+                                    {"max_connections_per_address", limits.max_connections_per_address},
+                                    {"max_seats_per_address", limits.max_seats_per_address},
+                                    {"joins_per_second", limits.joins_per_second},
+                                    {"messages_per_second", limits.messages_per_second},
+                                    {"commands_per_second", limits.commands_per_second},
+                                    {"max_queued_bytes", limits.max_queued_bytes}}) {
+    if (count == 0) return fail("bad_option", std::string("limits.") + name + " must be at least 1");
+  }
+  for (const auto& [name, time, least] : {std::tuple{"handshake_timeout", limits.handshake_timeout, 1ms},
+                                          {"idle_timeout", limits.idle_timeout, 1ms},
+                                          {"grace_period", limits.grace_period, 0ms}}) {
+    if (time >= least && time <= 24h) continue;
+    return fail("bad_option",
+                std::string("limits.") + name + " must be from " + std::to_string(least.count()) + " ms to 24 hours");
+  }
+  return {};
+}
+
+}  // namespace
 
 struct AnyServer::Parts {
   std::unique_ptr<Runtime> runtime;
@@ -18,6 +43,7 @@ Result<AnyServer> AnyServer::start(const GameType& type, const ServerConfig& con
   if (const auto changed = world.configure(config.max_players, config.tick_rate); !changed) {
     return std::unexpected(changed.error());
   }
+  if (const auto checked = check(config.limits); !checked) return std::unexpected(checked.error());
   std::error_code ignored;
   if (!config.web_folder.empty() && !std::filesystem::is_directory(config.web_folder, ignored)) {
     return fail("bad_option", "web_folder " + quoted_text(config.web_folder) + " is not a folder");
