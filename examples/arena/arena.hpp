@@ -123,7 +123,8 @@ struct Arena {
     for (auto& ship : ships) {
       predict(ship, tick.input(ship.owner()), tick.dt());
       if (ship.cooldown > 0) --ship.cooldown;
-      if (ship.respawn > 0 && --ship.respawn == 0) place(ship, tick);
+      if (ship.respawn == 1) place(ship, tick);
+      if (ship.respawn > 0) --ship.respawn;
     }
     for (auto& ship : ships) {
       if (tick.input(ship.owner()).fire && ship.respawn == 0 && ship.cooldown == 0) shoot(ship, tick);
@@ -165,7 +166,10 @@ struct Arena {
       distance = at;
       target = &ship;
     }
-    if (target != nullptr && --target->health == 0) ++shooter.score;
+    if (target != nullptr) {
+      --target->health;
+      if (target->health == 0) ++shooter.score;
+    }
     shooter.cooldown = tick.rate() / 4;
     if (auto* beam = beams.spawn(shooter.owner())) {
       beam->from = shooter.position;

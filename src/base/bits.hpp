@@ -54,9 +54,9 @@ class BitWriter {
   /// Exp-Golomb: small values are short, and `order` is the size in bits at which they start to grow.
   void write_golomb(std::uint64_t value, unsigned order) {
     const std::uint64_t biased = value + (std::uint64_t{1} << order);
-    const unsigned tail = bits_for(biased) - 1;
-    write(std::uint64_t{1} << (tail - order), tail - order + 1);
-    write(biased & low_bits(tail), tail);
+    const unsigned zeros = bits_for(biased >> order >> 1);
+    write(std::uint64_t{1} << zeros, zeros + 1);
+    write(biased & low_bits(zeros + order), zeros + order);
   }
 
   void write_varint(std::uint64_t value);

@@ -74,23 +74,31 @@ void store(Storage storage, std::byte* at, double value) {
   switch (storage) {
     case Storage::i16:
     case Storage::u16:
-      return store_as<std::uint16_t>(at, nearest_integer(value));
+      store_as<std::uint16_t>(at, nearest_integer(value));
+      break;
     case Storage::i32:
     case Storage::u32:
-      return store_as<std::uint32_t>(at, nearest_integer(value));
+      store_as<std::uint32_t>(at, nearest_integer(value));
+      break;
     case Storage::i64:
     case Storage::u64:
-      return store_as<std::uint64_t>(at, nearest_integer(value));
+      store_as<std::uint64_t>(at, nearest_integer(value));
+      break;
     case Storage::fixed:
-      return store_as<std::int64_t>(at, nearest_integer(value * Fixed::raw_one));
+      store_as<std::int64_t>(at, nearest_integer(value * Fixed::raw_one));
+      break;
     case Storage::f32:
-      return store_as<float>(at, value);
+      store_as<float>(at, value);
+      break;
     case Storage::f64:
-      return store_as<double>(at, value);
+      store_as<double>(at, value);
+      break;
     case Storage::angle:
-      return store_as<std::uint32_t>(at, quantize_angle(value, 32));
+      store_as<std::uint32_t>(at, quantize_angle(value, 32));
+      break;
     default:
-      return store_as<std::uint8_t>(at, nearest_integer(value));
+      store_as<std::uint8_t>(at, nearest_integer(value));
+      break;
   }
 }
 
@@ -118,12 +126,14 @@ void quantize_text(const Leaf& leaf, const double* values, std::uint32_t* lanes)
 void quantize_leaf(const Leaf& leaf, const double* values, std::uint32_t* lanes) {
   switch (leaf.kind) {
     case Kind::quaternion:
-      return quantize_rotation(values, leaf.count, lanes);
+      quantize_rotation(values, leaf.count, lanes);
+      break;
     case Kind::text:
-      return quantize_text(leaf, values, lanes);
+      quantize_text(leaf, values, lanes);
+      break;
     case Kind::angle:
       *lanes = quantize_angle(*values, leaf.count);
-      return;
+      break;
     default:
       *lanes = clamp_to_steps(*values * leaf.steps_per_unit, leaf.min, leaf.max);
   }
@@ -132,13 +142,14 @@ void quantize_leaf(const Leaf& leaf, const double* values, std::uint32_t* lanes)
 void dequantize_leaf(const Leaf& leaf, const std::uint32_t* lanes, double* values) {
   switch (leaf.kind) {
     case Kind::quaternion:
-      return dequantize_rotation(lanes, leaf.count, values);
+      dequantize_rotation(lanes, leaf.count, values);
+      break;
     case Kind::text:
       std::copy_n(lanes, leaf.lane_count, values);
       return;
     case Kind::angle:
       *values = dequantize_angle(*lanes, leaf.count);
-      return;
+      break;
     default:
       *values = static_cast<double>(leaf.min + *lanes) * leaf.step;
   }

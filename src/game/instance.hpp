@@ -29,7 +29,7 @@ class Instance {
   explicit Instance(Game game) : game_(std::move(game)), object_(game_.type->create(), game_.type->destroy) {}
 
   void* object() const { return object_.get(); }
-  void step(const detail::TickData& tick) { game_.type->step(object(), tick); }
+  void step(const detail::TickData& tick) const { game_.type->step(object(), tick); }
 
   /// Quantizes the object into `frame`, and rounds the object to match: the quantized value is the state.
   void capture(Frame& frame);

@@ -43,7 +43,10 @@ void ClientLink::handle_open(ConnectionId connection, bool stream) {
 
 void ClientLink::handle_packet(ConnectionId connection, Bytes packet, TimePoint now) {
   if (connection != connection_ || connection == ConnectionId::none) return;
-  if (incoming_.transparent()) return receive(packet, now);
+  if (incoming_.transparent()) {
+    receive(packet, now);
+    return;
+  }
   const bool droppable = type_of(packet) == MessageType::snapshot || type_of(packet) == MessageType::pong;
   incoming_.push(droppable && !stream_ ? Lane::unreliable : Lane::reliable, packet, now);
 }
@@ -258,7 +261,8 @@ void ClientLink::leave() {
 
 void ClientLink::lose_connection(Error error, TimePoint now) {
   if (status_ == Status::connecting && now - started_at_.value_or(now) >= first_join_patience) {
-    return close(std::move(error));
+    close(std::move(error));
+    return;
   }
   drop_connection();
   error_ = std::move(error);

@@ -39,7 +39,7 @@ class DelayLine {
   Random random_;
   Impairments impairments_;
   std::multimap<TimePoint, Buffer> waiting_;
-  TimePoint last_reliable_{};
+  TimePoint last_reliable_;
 };
 
 }  // namespace tickline

@@ -31,9 +31,13 @@ void Node::handle_packet(ConnectionId id, Bytes packet, TimePoint now) {
   connection->heard_at = now;
   if (!connection->allowance.take(now, 1 + static_cast<double>(packet.size()) / bytes_per_message)) {
     const std::string limit = std::to_string(limits_.messages_per_second);
-    return refuse(id, {{"too_many_messages", "the client sent over " + limit + " messages a second"}}, now);
+    refuse(id, {{"too_many_messages", "the client sent over " + limit + " messages a second"}}, now);
+    return;
   }
-  if (connection->room == nullptr) return handle_hello(id, *connection, packet, now);
+  if (connection->room == nullptr) {
+    handle_hello(id, *connection, packet, now);
+    return;
+  }
   if (packet.size() <= max_client_packet_bytes && connection->room->handle_packet(connection->seat, packet, now))
     return;
   ++connections_.counters().malformed_packets;
@@ -46,14 +50,22 @@ void Node::handle_hello(ConnectionId id, Connection& connection, Bytes packet, T
   const auto hello = decode<Hello>(packet);
   if (!hello) {
     ++connections_.counters().malformed_packets;
-    return refuse(id, {{"bad_packet", "the first packet was not a hello; connect with a Tickline client"}}, now);
+    refuse(id, {{"bad_packet", "the first packet was not a hello; connect with a Tickline client"}}, now);
+    return;
   }
-  if (hello->version != protocol_version) return refuse(id, {version_mismatch(hello->version, protocol_version)}, now);
+  if (hello->version != protocol_version) {
+    refuse(id, {version_mismatch(hello->version, protocol_version)}, now);
+    return;
+  }
   if (!crypto_->verify(hello->key, hello->signed_bytes(connection.nonce), hello->signature)) {
-    return refuse(id, {{"bad_signature", "the hello is not signed by the key that it names"}}, now);
+    refuse(id, {{"bad_signature", "the hello is not signed by the key that it names"}}, now);
+    return;
   }
   const auto ticket = admission_.admit(*hello, connection.peer, now);
-  if (!ticket) return refuse(id, ticket.error(), now);
+  if (!ticket) {
+    refuse(id, ticket.error(), now);
+    return;
+  }
   connection.room = ticket->room;
   connection.seat = ticket->room->seat(id, connection.peer, *hello, admission_.random_number() | 1, now);
 }
@@ -67,8 +79,8 @@ void Node::handle_close(ConnectionId id, TimePoint now) {
 
 void Node::refuse(ConnectionId id, const Refusal& refusal, TimePoint now) {
   const Connection* connection = connections_.find(id);
-  if (connection != nullptr && connection->room != nullptr)
-    return connection->room->refuse(connection->seat, refusal, now);
+  if (connection != nullptr && connection->room != nullptr) connection->room->refuse(connection->seat, refusal, now);
+  return;
   connections_.refuse(id, refusal, now);
 }
 

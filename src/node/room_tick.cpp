@@ -101,7 +101,8 @@ void Room::deliver(Seat seat, bool with_snapshot, TimePoint now) {
   Player& receiver = player(seat);
   if (receiver.outbox.bytes() > limits_->max_queued_bytes) {
     const std::string limit = std::to_string(limits_->max_queued_bytes);
-    return refuse(seat, {{"too_far_behind", "over " + limit + " bytes of messages were waiting for this player"}}, now);
+    refuse(seat, {{"too_far_behind", "over " + limit + " bytes of messages were waiting for this player"}}, now);
+    return;
   }
   if (!receiver.link) return;
   PlayerLink& link = *receiver.link;
@@ -114,7 +115,8 @@ void Room::deliver(Seat seat, bool with_snapshot, TimePoint now) {
   } else {
     ++connections_->counters().snapshots_skipped;
     if (now - link.writable_at >= limits_->idle_timeout) {
-      return refuse(seat, {{"too_slow", "the client stopped taking snapshots"}, true}, now);
+      refuse(seat, {{"too_slow", "the client stopped taking snapshots"}, true}, now);
+      return;
     }
   }
   if (clogged) return;

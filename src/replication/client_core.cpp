@@ -80,8 +80,9 @@ bool ClientCore::handle_snapshot(Bytes packet, TimePoint now) {
 
 bool ClientCore::handle_message(Bytes packet) {
   auto message = TypedRecord::read(packet, model_->messages());
-  if (message) add_event(*std::move(message));
-  return message.has_value();
+  if (!message) return false;
+  add_event(*std::move(message));
+  return true;
 }
 
 void ClientCore::handle_pong(const Pong& pong, TimePoint ping_sent_at) {

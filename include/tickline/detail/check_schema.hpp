@@ -16,7 +16,10 @@ enum class Place : std::uint8_t { state, row, nested, input, message };
 
 template <class T>
 constexpr void check_range(const Options& options, double step) {
-  if (!options.range) return wrong_schema("tickline: a number needs a Range{min, max}");
+  if (!options.range) {
+    wrong_schema("tickline: a number needs a Range{min, max}");
+    return;
+  }
   const Range range = *options.range;
   if (!(range.min <= range.max)) wrong_schema("tickline: a Range's min must not be above its max");
   if (!(step > 0)) wrong_schema("tickline: Precision must be above 0, and for Fixed at least 1/65536");
@@ -131,7 +134,10 @@ class FieldChecker {
     if (place_ == Place::row && (name == "id" || name == "owner" || name == "mine")) {
       wrong_schema("tickline: every row already has id, owner and mine; rename this field");
     }
-    if (count_ == names_.size()) return wrong_schema("tickline: a struct has at most 256 fields");
+    if (count_ == names_.size()) {
+      wrong_schema("tickline: a struct has at most 256 fields");
+      return;
+    }
     for (std::size_t i = 0; i < count_; ++i) {
       if (names_[i] == name) wrong_schema("tickline: two fields have the same name");
     }
