@@ -7,7 +7,7 @@ import { Emitter } from "./emitter.ts";
 import { acquireIdentity, type Identity } from "./keys/identity.ts";
 import { loadModule } from "./module.ts";
 import { checkConditions, type Settings } from "./options.ts";
-import { watchPage } from "./page-life.ts";
+import { frameTime, watchPage } from "./page.ts";
 import { loadSocketClass, Socket, type SocketClass } from "./socket.ts";
 import { type Client, type NetworkConditions, type Stats, type Status, TicklineError } from "./types.ts";
 
@@ -78,10 +78,15 @@ export class RoomClient implements Client {
     this.#refuseInPredict("poll");
     this.#run((core, now) => {
       this.#polledAt = now;
-      if (this.#identity) core.exports.update(now);
+      const frame = frameTime(now);
+      if (this.#identity) {
+        // Pings are timed by the real clock; only inputs and the picture go by the frame's.
+        core.exports.update_link(now);
+        core.exports.update(frame);
+      }
       // The update may have brought the schema, or a new seat.
       core.exports.report_news();
-      this.#world = core.view(now);
+      this.#world = core.view(frame);
     });
     return this.#world;
   }
