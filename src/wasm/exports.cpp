@@ -25,6 +25,8 @@ void report_failure(const Error& error) {
 
 }  // namespace
 
+// NOLINTBEGIN(misc-use-internal-linkage): JavaScript calls these, so no header declares them.
+
 /// Goes up with every change to the imports, the exports or the layout of values.
 int TICKLINE_EXPORT(abi_version)() { return 1; }
 
@@ -47,7 +49,10 @@ void TICKLINE_EXPORT(start)(const char* texts, std::size_t world_size, std::size
   if (room_size > 0) setup.request.mode = JoinMode::join;
   if (const detail::GameType* type = linked_game()) {
     auto game = Game::from(*type);
-    if (!game) return report_failure(game.error());
+    if (!game) {
+      report_failure(game.error());
+      return;
+    }
     setup.game = *std::move(game);
   }
   client = new PageClient(std::move(setup), {texts + world_size + room_size, table_size});
@@ -106,5 +111,7 @@ const double* TICKLINE_EXPORT(stats)() {
              static_cast<double>(now.commands_refused)};
   return numbers.data();
 }
+
+// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace tickline::wasm
