@@ -26,8 +26,8 @@ export interface Arena {
 }
 
 export const SHIP_RADIUS = 0.7;
-/** Ships' centres stay within 24 by 14 m of the middle; the wall is drawn where their hulls stop. */
-export const WALL: Vec2 = { x: 24 + SHIP_RADIUS, y: 14 + SHIP_RADIUS };
+/** Metres from the middle to where ships' hulls stop. */
+export const WALL: Vec2 = { x: 24, y: 14 };
 export const MAX_HEALTH = 3;
 export const BEAM_TICKS = 8;
 

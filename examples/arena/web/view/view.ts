@@ -30,7 +30,9 @@ export function createView(viewport: Viewport): (world: Arena["world"], seconds:
     pen.save();
     pen.clip(WALL_OUTLINE);
     effects.draw(pen);
-    for (const beam of world.beams) drawBeam(pen, beam);
+    // The player's ship is drawn ahead of the server, so its beams would otherwise start behind it.
+    const own = world.ships.find((ship) => ship.mine && ship.respawn === 0);
+    for (const beam of world.beams) drawBeam(pen, beam.mine && own ? { ...beam, from: own.position } : beam);
     pen.restore();
     if (effects.hurt > 0) {
       pen.beginPath();
