@@ -1,0 +1,124 @@
+// A user's CMake project, whose game has every kind of field and sends back whatever it is given.
+import { execFile } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { ROOT } from "./browser-sdk.mjs";
+import { scratchFolder } from "./programs.mjs";
+
+const FILES = {
+  "CMakeLists.txt": `
+    cmake_minimum_required(VERSION 3.25)
+    project(mirror CXX)
+    add_subdirectory("${ROOT}" tickline)
+    add_executable(server server.cpp rules.cpp)
+    target_include_directories(server PRIVATE "my headers")
+    target_link_libraries(server PRIVATE tickline::tickline)
+    tickline_add_browser_game(mirror GAME Mirror HEADER mirror.hpp SOURCES rules.cpp INCLUDE_DIRECTORIES "my headers")`,
+  "server.cpp": `
+    #include <tickline/server.hpp>
+    #include "mirror.hpp"
+    int main(int argc, char** argv) { return tickline::serve<Mirror>(argc, argv); }`,
+  "my headers/rules.hpp": "#pragma once\nconstexpr int stride = 1;\nint advance(int place, bool crash);\n",
+  "rules.cpp": `
+    #include <rules.hpp>
+    int advance(int place, [[maybe_unused]] bool crash) {
+    #ifdef __wasm__
+      if (crash) __builtin_trap();
+    #endif
+      return place + stride;
+    }`,
+  "mirror.hpp": `
+    #include <rules.hpp>
+    #include <tickline/game.hpp>
+    using namespace tickline;
+    enum class Mood { calm, cross };
+    struct Kinds {
+      static constexpr auto type_name = "kinds";
+      bool flag = false;
+      int level = 3;
+      Mood mood{};
+      Vec2 spot;
+      Angle heading;
+      Quat turn;
+      std::array<Text<5>, 2> words;
+      Seat who = Seat::none;
+      EntityId what{};
+      Vec2 odd;
+      static constexpr void fields(auto& self, auto& field) {
+        field("flag", self.flag);
+        field("level", self.level, Range{-5, 5});
+        field("mood", self.mood, Names{"calm", "cross"});
+        field("spot", self.spot, Range{-8, 8}, Precision{0.25});
+        field("heading", self.heading);
+        field("turn", self.turn);
+        field("words", self.words);
+        field("who", self.who);
+        field("what", self.what);
+        field("__proto__", self.odd, Range{-8, 8});
+      }
+    };
+    struct Walker {
+      int place = 0;
+      Kinds held;
+      static constexpr void fields(auto& self, auto& field) {
+        field("place", self.place, Range{0, 1000000});
+        field("held", self.held);
+      }
+    };
+    struct Mirror {
+      struct Input {
+        Kinds kinds;
+        bool crash = false;
+        static constexpr void fields(auto& self, auto& field) {
+          field("kinds", self.kinds);
+          field("crash", self.crash);
+        }
+      };
+      Table<Walker, 4> walkers;
+      Kinds last;
+      static constexpr void fields(auto& self, auto& field) {
+        field("walkers", self.walkers);
+        field("last", self.last);
+      }
+      static void predict(Walker& walker, const Input& input) {
+        walker = {advance(walker.place, input.crash), input.kinds};
+      }
+      void step(Tick<Input, Commands<Kinds>, Messages<Kinds>>& tick) {
+        for (const Seat seat : tick.leaves()) walkers.despawn_owned_by(seat);
+        for (const Seat seat : tick.joins()) walkers.spawn(seat);
+        for (auto& walker : walkers) predict(walker, tick.input(walker.owner()));
+        for (const auto command : tick.commands()) tick.broadcast(last = *command.get<Kinds>());
+      }
+    };`,
+};
+
+// The release preset's settings, so that the compiler's cache already has the engine.
+const SETTINGS = [
+  "-GNinja",
+  "-DCMAKE_BUILD_TYPE=Release",
+  "-DCMAKE_CXX_COMPILER=g++",
+  "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache",
+  "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG",
+  "-DTICKLINE_WERROR=ON",
+];
+
+/** `configure` and `build` reject with CMake's output in their message. */
+export function createProject() {
+  const folder = scratchFolder();
+  const write = (name, text) => {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  };
+  for (const [name, text] of Object.entries(FILES)) write(name, text);
+  const cmake = (...args) =>
+    promisify(execFile)("cmake", args, { cwd: folder }).catch(({ message, stdout }) => {
+      throw new Error(message + stdout);
+    });
+  return {
+    built: (name) => join(folder, "build", name),
+    edit: (name, from, to) => write(name, FILES[name].replace(from, to)),
+    configure: (...settings) => cmake("-S.", "-Bbuild", ...SETTINGS, ...settings),
+    build: (...targets) => cmake("--build", "build", "--parallel", "2", "--target", ...targets),
+  };
+}
