@@ -79,8 +79,10 @@ void Node::handle_close(ConnectionId id, TimePoint now) {
 
 void Node::refuse(ConnectionId id, const Refusal& refusal, TimePoint now) {
   const Connection* connection = connections_.find(id);
-  if (connection != nullptr && connection->room != nullptr) connection->room->refuse(connection->seat, refusal, now);
-  return;
+  if (connection != nullptr && connection->room != nullptr) {
+    connection->room->refuse(connection->seat, refusal, now);
+    return;
+  }
   connections_.refuse(id, refusal, now);
 }
 
