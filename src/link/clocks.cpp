@@ -54,12 +54,12 @@ void InputClock::add_sample(double needed_offset) {
   auto sorted = samples_;
   std::ranges::sort(std::span(sorted).first(count), std::greater{});
   // Passing over the worst two keeps one hiccup from adding delay for seconds.
-  jumped_ |= clock_.aim_at(sorted[std::min<std::size_t>(2, count / 2)]);
+  jumped_ |= clock_.aim_at(sorted[std::min<std::size_t>(2, (count - 1) / 2)]);
 }
 
 double InputClock::advance(TimePoint now) {
   const double local = clock_.local(now);
-  frame_before_ = jumped_ ? local : frame_;
+  frame_before_ = jumped_ ? local - clock_.ticks(usual_frame) : frame_;
   frame_ = local;
   // Being late costs corrections, and being early only delay, so it hurries more than it dawdles.
   return clock_.advance(now, 0.2, 0.05);

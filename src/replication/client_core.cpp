@@ -70,6 +70,7 @@ bool ClientCore::handle_snapshot(Bytes packet, TimePoint now) {
   if (outcome != Replica::Outcome::applied) return outcome == Replica::Outcome::stale;
   if (replica.tick() != before) {
     ++snapshot_count_;
+    last_snapshot_at_ = now;
     tick_count_ += before < 0 ? 1 : static_cast<std::uint64_t>(replica.tick() - before);
     stats_.server_tick = replica.tick();
     session_->render_clock.handle_snapshot(replica.tick(), now);
@@ -139,15 +140,18 @@ std::optional<ClientEvent> ClientCore::poll_event() {
 
 void ClientCore::measure_rates(TimePoint now) {
   if (window_start_ && now - window_start_->at < rate_window) return;
-  const Totals end{now, snapshot_count_, tick_count_, link_.totals()};
+  const Totals end{now, last_snapshot_at_, snapshot_count_, tick_count_, link_.totals()};
   const Totals start = window_start_.value_or(end);
   window_start_ = end;
   if (start.at == now) return;
-  const auto rate = [&](std::uint64_t count) { return static_cast<double>(count) / to_seconds(now - start.at); };
-  stats_.snapshots_per_second = rate(end.snapshots - start.snapshots);
-  stats_.ticks_per_second = rate(end.ticks - start.ticks);
-  stats_.bytes_down_per_second = rate(end.link.bytes_down - start.link.bytes_down);
-  stats_.bytes_up_per_second = rate(end.link.bytes_up - start.link.bytes_up);
+  const auto rate = [](std::uint64_t count, Duration time) { return static_cast<double>(count) / to_seconds(time); };
+  // From arrival to arrival, or the rates would wobble by one with where the window's edges fall.
+  const bool has_edges = start.snapshots > 0 && end.last_snapshot_at > start.last_snapshot_at;
+  const Duration between_arrivals = has_edges ? end.last_snapshot_at - start.last_snapshot_at : now - start.at;
+  stats_.snapshots_per_second = rate(end.snapshots - start.snapshots, between_arrivals);
+  stats_.ticks_per_second = rate(end.ticks - start.ticks, between_arrivals);
+  stats_.bytes_down_per_second = rate(end.link.bytes_down - start.link.bytes_down, now - start.at);
+  stats_.bytes_up_per_second = rate(end.link.bytes_up - start.link.bytes_up, now - start.at);
 }
 
 Stats ClientCore::stats() const {

@@ -71,6 +71,7 @@ class ClientCore : private ClientLink::Listener {
   };
   struct Totals {
     TimePoint at;
+    TimePoint last_snapshot_at;
     std::uint64_t snapshots = 0;
     std::uint64_t ticks = 0;
     LinkTotals link;
@@ -101,6 +102,7 @@ class ClientCore : private ClientLink::Listener {
   Stats stats_;
   std::uint64_t snapshot_count_ = 0;
   std::uint64_t tick_count_ = 0;
+  TimePoint last_snapshot_at_;
   std::optional<Totals> window_start_;
 };
 

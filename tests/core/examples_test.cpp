@@ -107,6 +107,14 @@ TEST(Simulate, EverySnapshotEqualsTheServersStateOverManySeeds) {
   }
 }
 
+TEST(Simulate, ASteadyNetworkNeedsNoCorrectionFromTheFirstFrame) {
+  for (const Duration rtt : {0ms, 30ms, 200ms}) {
+    EXPECT_EQ(
+        simulate_authoritative({.game = game_of<plaza::Plaza>(), .players = 16, .path = {.rtt = rtt}})->corrections,
+        0U);
+  }
+}
+
 TEST(Simulate, ASeedRepeatsExactly) {
   const auto checksum = [](std::uint64_t seed) {
     return simulate_authoritative(

@@ -36,6 +36,7 @@ TEST(Timing, EachRoomHoldsItsOwnRate) {
     EXPECT_EQ(players[i]->core().snapshot_count() - before[i], 30 * players[i]->core().welcome().tick_rate);
     EXPECT_THAT(players[i]->statuses, ElementsAre(Status::connected));
     EXPECT_NEAR(players[i]->core().stats().ping_ms, 50, 2);
+    EXPECT_NEAR(players[i]->core().stats().ticks_per_second / server.room_of(*players[i]).tick_rate(), 1, 0.002);
   }
 }
 
