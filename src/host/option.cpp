@@ -33,6 +33,9 @@ std::string duration_text(milliseconds duration) {
   return fmt::format("{}{}", duration.count() / unit->length_ms, unit->suffix);
 }
 
+/// The number parsers also take true and false, which suits a table's cell but not a count.
+bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
+
 /// No shell has expanded `~/` in a file, or after an equals sign.
 std::filesystem::path with_home(std::string_view text) {
   const char* home = secure_getenv("HOME");
@@ -48,15 +51,17 @@ std::unexpected<Error> bad_value(std::string_view text, std::string_view problem
 
 Result<std::int64_t> read_integer(std::string_view text, std::int64_t min, std::int64_t max) {
   const auto value = io::parse_integer(text, 0);
-  if (value && *value >= min && *value <= max) return *value;
-  const char* cause = value ? "is out of range" : "can't be read";
+  const bool readable = value && has_digit(text);
+  if (readable && *value >= min && *value <= max) return *value;
+  const char* cause = readable ? "is out of range" : "can't be read";
   return bad_value(text, fmt::format("{}; give a whole number from {} to {}, in plain digits", cause, min, max));
 }
 
 Result<double> read_number(std::string_view text, double min, double max) {
   const auto value = io::parse_number(text, text.contains(',') ? 0 : '.');
-  if (value && *value >= min && *value <= max) return *value;
-  const char* cause = value ? "is out of range" : "can't be read";
+  const bool readable = value && has_digit(text);
+  if (readable && *value >= min && *value <= max) return *value;
+  const char* cause = readable ? "is out of range" : "can't be read";
   return bad_value(text, fmt::format("{}; give a number from {} to {}", cause, min, max));
 }
 
