@@ -1,6 +1,6 @@
 // Runs the built programs as a user would, and leaves no process or folder behind.
 import { spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 /** Generous, because it only bounds a test that is failing anyway. */
 export const PATIENCE_MS = 60_000;
 
-const BIN = process.env.TICKLINE_BIN || fileURLToPath(new URL("../../../build/bin", import.meta.url));
+export const BIN = process.env.TICKLINE_BIN || fileURLToPath(new URL("../../../build/bin", import.meta.url));
 const children = new Set();
 let scratch;
 
@@ -24,6 +24,13 @@ process.on("SIGTERM", () => process.exit(143));
 export function scratchFolder() {
   scratch ??= mkdtempSync(join(tmpdir(), "tickline-e2e-"));
   return mkdtempSync(join(scratch, "f"));
+}
+
+/** The path of a new file in a new folder. */
+export function scratchFile(name, text) {
+  const path = join(scratchFolder(), name);
+  writeFileSync(path, text);
+  return path;
 }
 
 /** Resolves to the first truthy result of `check`. `what` is text, or a function that gives it. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { scratchFolder, startProgram } from "./programs.mjs";
+import { scratchFolder, startProgram, until } from "./programs.mjs";
 
 /**
  * Starts `tickline serve`, or `command`, on loopback with a data folder of its own, and waits until it is ready.
@@ -27,4 +27,12 @@ export async function serverFor(t, options) {
 export async function roomsOf(server, token = server.adminToken) {
   const response = await fetch(`${server.url}/v1/rooms`, { headers: { authorization: `Bearer ${token}` } });
   return (await response.json()).rooms;
+}
+
+export const healthOf = async (server) => (await fetch(`${server.url}/healthz`)).json();
+
+/** Resolves once the server has sent this many more snapshots: a wait that stretches on a slow machine. */
+export async function snapshotsPass(server, count) {
+  const goal = (await healthOf(server)).snapshots_sent + count;
+  await until(async () => (await healthOf(server)).snapshots_sent >= goal, `${count} more snapshots`);
 }
