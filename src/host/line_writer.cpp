@@ -64,7 +64,11 @@ LineWriter::LineWriter(int descriptor) : queue_(std::make_shared<Queue>()) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   // Detached, since a write to a full pipe may never return.
-  std::thread([queue = queue_, descriptor] { queue->drain_into(descriptor); }).detach();
+  std::thread([queue = queue_, descriptor] {
+    // While threads share a descriptor table, each socket call pays for a reference count.
+    close_range(static_cast<unsigned>(descriptor) + 1, ~0U, CLOSE_RANGE_UNSHARE);
+    queue->drain_into(descriptor);
+  }).detach();
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 

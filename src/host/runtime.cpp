@@ -5,7 +5,7 @@
 namespace tickline {
 namespace {
 
-/// Ticks drive the sockets. Between slow ticks they are still read this often, so that pings measure the network.
+/// Rooms read their own connections on each tick. Those in a handshake or a slow room are read this often.
 constexpr Duration max_poll_interval = 5ms;
 constexpr Duration shutdown_patience = 250ms;
 
@@ -45,7 +45,7 @@ int Runtime::poll() {
 
 void Runtime::wait() {
   const TimePoint deadline = node_.next_deadline();
-  web_->wait_until(web_->connection_count() == 0 ? deadline : std::min(deadline, polled_at_ + max_poll_interval));
+  web_->wait_until(web_->watched_count() == 0 ? deadline : std::min(deadline, polled_at_ + max_poll_interval));
 }
 
 }  // namespace tickline

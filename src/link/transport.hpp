@@ -24,7 +24,9 @@ struct PeerInfo {
   bool stream = true;
 };
 
-/// A server's connections, as the core sees them. No call here calls back into the listener.
+class TransportListener;
+
+/// A server's connections, as the core sees them. Only `receive` calls back into the listener.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -36,9 +38,16 @@ class Transport {
   virtual std::size_t queued_bytes(ConnectionId connection) const = 0;
   /// Sends what is gathered, if it can, and closes. The listener hears no more of this connection.
   virtual void close(ConnectionId connection, std::string_view reason) = 0;
+
+  /// Promises frequent calls to `receive`, so that the transport may stop watching the connection itself.
+  virtual void receive_on_demand(ConnectionId /*connection*/) {}
+  /// A hint that `receive` is about to be called.
+  virtual void prefetch(ConnectionId /*connection*/) const {}
+  /// Tells the listener what such a connection has brought, with the time at which it came.
+  virtual void receive(ConnectionId /*connection*/, TransportListener& /*listener*/, TimePoint /*now*/) {}
 };
 
-/// Told what happens on a server's connections. It may call `Transport` from any of these.
+/// Told what happens on a server's connections. From any of these it may call `Transport`, but not `receive`.
 class TransportListener {
  public:
   virtual ~TransportListener() = default;

@@ -6,6 +6,8 @@ namespace {
 /// Without look-alikes, as people read ids out to each other. Ten of them are 50 bits.
 constexpr std::string_view id_alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
 constexpr std::size_t id_length = 10;
+/// Each wake-up starts with cold caches, so rooms share one until it would take about a quarter of a tick.
+constexpr int seats_per_phase = 256;
 
 std::unexpected<Refusal> refusal(std::string code, std::string message) {
   return std::unexpected(Refusal{{std::move(code), std::move(message)}});
@@ -153,10 +155,16 @@ Room& Admission::open_room(RoomSettings settings, const World& world, int tick_r
   settings.world = world.id;
   settings.seed = random_number();
   settings.start_tick = start_tick_;
-  const TickSchedule schedule(tick_rate, next_phase_, epoch_, start_tick_ + 1, now);
-  next_phase_ = (next_phase_ + 1) % TickSchedule::phases;
+  const TickSchedule schedule(tick_rate, phase_for(settings.capacity), epoch_, start_tick_ + 1, now);
   return *rooms_.emplace_back(
       std::make_unique<Room>(std::move(settings), world.game, schedule, *limits_, *connections_, now));
+}
+
+int Admission::phase_for(int capacity) const {
+  std::array<int, TickSchedule::phases> seats{};
+  for (const auto& room : rooms_) seats.at(static_cast<std::size_t>(room->phase())) += room->settings().capacity;
+  const auto* roomy = std::ranges::find_if(seats, [&](int taken) { return taken + capacity <= seats_per_phase; });
+  return static_cast<int>((roomy != seats.end() ? roomy : std::ranges::min_element(seats)) - seats.begin());
 }
 
 Room* Admission::find_room(std::string_view id) const {

@@ -57,6 +57,7 @@ class Admission {
   std::expected<Ticket, Refusal> create_room(const World& world, const JoinRequest& request, const PeerInfo& peer,
                                              TimePoint now);
   Room& open_room(RoomSettings settings, const World& world, int tick_rate, TimePoint now);
+  int phase_for(int capacity) const;
   Allowances* allowances_of(const PeerInfo& peer, TimePoint now);
   bool holds_too_many_seats(const PeerInfo& peer) const;
 
@@ -67,7 +68,6 @@ class Admission {
   TickNumber start_tick_;
   TimePoint epoch_;
   std::vector<std::unique_ptr<Room>> rooms_;
-  int next_phase_ = 0;
   std::map<std::string, Allowances> allowances_;
 };
 

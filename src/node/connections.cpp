@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/prefetch.hpp"
+
 namespace tickline {
 namespace {
 
@@ -16,6 +18,11 @@ Connections::Connections(Transport& transport, Log log, TimePoint now)
 Connection* Connections::find(ConnectionId id) {
   const auto found = open_.find(id);
   return found == open_.end() ? nullptr : &found->second;
+}
+
+void Connections::prefetch(ConnectionId id) {
+  transport_->prefetch(id);
+  if (const Connection* connection = find(id)) prefetch_object(*connection);
 }
 
 void Connections::refuse(ConnectionId id, const Refusal& refusal, TimePoint now) {

@@ -48,6 +48,7 @@ class Connections {
 
   void add(ConnectionId id, Connection connection) { open_.emplace(id, std::move(connection)); }
   Connection* find(ConnectionId id);
+  void prefetch(ConnectionId id);
   void forget(ConnectionId id) { open_.erase(id); }
 
   /// Not flushed.

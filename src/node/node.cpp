@@ -88,7 +88,7 @@ void Node::refuse(ConnectionId id, const Refusal& refusal, TimePoint now) {
 
 int Node::update(TimePoint now) {
   int ticks = 0;
-  for (const auto& room : admission_.rooms()) ticks += room->tick_if_due(now) ? 1 : 0;
+  for (const auto& room : admission_.rooms()) ticks += room->tick_if_due(*this, now) ? 1 : 0;
   if (now >= sweep_at_) {
     sweep_at_ = now + sweep_interval;
     close_idle_connections(now);

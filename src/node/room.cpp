@@ -7,6 +7,8 @@ namespace {
 
 /// A pong waits this long at most to share a tick's packet.
 constexpr Duration max_pong_wait = 50ms;
+/// From this rate on, a room reads its connections only on its ticks.
+constexpr int min_rate_for_reading_on_ticks = 30;
 
 }  // namespace
 
@@ -91,6 +93,7 @@ Seat Room::seat(ConnectionId connection, const PeerInfo& peer, const Hello& hell
                              .commands_received = seated.commands_received,
                              .schema = {schema.begin(), schema.end()}});
   connections_->transport().flush(connection);
+  if (tick_rate() >= min_rate_for_reading_on_ticks) connections_->transport().receive_on_demand(connection);
   return seat;
 }
 

@@ -36,6 +36,7 @@ class Room : private detail::MessageSink {
   void* game_object() const { return instance_.object(); }
   const History& history() const { return history_; }
   const SharedEncoder& encoder() const { return encoder_; }
+  int phase() const { return schedule_.phase(); }
   int tick_rate() const { return schedule_.rate(); }
   /// Taken seats, those kept for dropped players included.
   int player_count() const { return player_count_; }
@@ -56,8 +57,8 @@ class Room : private detail::MessageSink {
   void refuse(Seat seat, const Refusal& refusal, TimePoint now);
 
   TimePoint next_deadline() const { return schedule_.due(history_.tick() + 1); }
-  /// Runs the next tick if it is due, and sends its results. Returns whether it did.
-  bool tick_if_due(TimePoint now);
+  /// If the next tick is due, hands `listener` what the players have sent, runs the tick and sends its results.
+  bool tick_if_due(TransportListener& listener, TimePoint now);
 
  private:
   void send(Seat seat, std::size_t type, const void* message) override;
@@ -70,6 +71,7 @@ class Room : private detail::MessageSink {
   bool handle_ping(Player& player, Bytes packet, TimePoint now);
   bool handle_command(Seat seat, Bytes packet, TimePoint now);
 
+  void receive(TransportListener& listener, TimePoint now);
   void step(TimePoint now);
   void gather(Seat seat, TimePoint now);
   void deliver(Seat seat, bool with_snapshot, TimePoint now);

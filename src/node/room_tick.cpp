@@ -1,5 +1,6 @@
 // A room's tick: gather what the players sent, step the game, and deliver the results.
 
+#include "base/prefetch.hpp"
 #include "node/room.hpp"
 
 namespace tickline {
@@ -13,16 +14,35 @@ constexpr std::size_t message_bytes_per_tick = 16UL * 1024;
 
 }  // namespace
 
-bool Room::tick_if_due(TimePoint now) {
+bool Room::tick_if_due(TransportListener& listener, TimePoint now) {
   if (next_deadline() > now) return false;
   if (const std::int64_t put_off = schedule_.bound_catch_up(history_.tick() + 1, now); put_off > 0) {
     connections_->counters().ticks_put_off += static_cast<std::uint64_t>(put_off);
     connections_->log("room " + settings_.id + " fell " + std::to_string(put_off) + " ticks behind for good", now);
   }
+  receive(listener, now);
   step(now);
   const bool with_snapshot = schedule_.due(history_.tick() + stale_ticks) > now || history_.tick() % stale_ticks == 0;
   for (const Seat seat : present_) deliver(seat, with_snapshot, now);
   return true;
+}
+
+// Reading a socket just before writing it finds its state in the cache the second time.
+void Room::receive(TransportListener& listener, TimePoint now) {
+  for (const auto& seated : players_) {
+    if (seated) prefetch_object(*seated);
+  }
+  history_.prefetch();
+  encoder_.prefetch();
+  for (const auto& seated : players_) {
+    if (seated && seated->link) connections_->prefetch(seated->link->connection);
+  }
+  for (const auto& seated : players_) {
+    if (!seated || !seated->link) continue;
+    seated->inputs.prefetch();
+    seated->link->snapshots.prefetch();
+    connections_->transport().receive(seated->link->connection, listener, now);
+  }
 }
 
 void Room::step(TimePoint now) {

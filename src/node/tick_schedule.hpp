@@ -9,18 +9,19 @@ namespace tickline {
 /// When a room's ticks are due. Deadlines are absolute, so time spent in a tick never adds up to drift.
 class TickSchedule {
  public:
-  /// Rooms tick in this many groups, spread over a tick's length, so that a busy core still starts each on time.
+  /// Rooms tick in up to this many groups, spread over a tick's length, so that a busy core still starts each on time.
   static constexpr int phases = 4;
   /// After a longer stall, the ticks beyond this are put off rather than rushed.
   static constexpr Duration max_catch_up = 250ms;
 
   /// Rooms with the same `epoch`, rate and phase have the same deadlines. `next` is due within a tick from `now`.
   TickSchedule(int rate, int phase, TimePoint epoch, TickNumber next, TimePoint now)
-      : rate_(rate), epoch_(epoch + Duration(1s) * phase / (phases * rate)) {
+      : rate_(rate), phase_(phase), epoch_(epoch + Duration(1s) * phase / (phases * rate)) {
     periods_before_ = periods_until(now) + 1 - next;
   }
 
   int rate() const { return rate_; }
+  int phase() const { return phase_; }
 
   TimePoint due(TickNumber tick) const {
     const std::int64_t periods = periods_before_ + tick;
@@ -46,6 +47,7 @@ class TickSchedule {
   }
 
   int rate_;
+  int phase_;
   TimePoint epoch_;
   /// Tick lengths from the epoch to tick 0.
   std::int64_t periods_before_ = 0;

@@ -1,10 +1,20 @@
 #include "replication/history.hpp"
 
+#include "base/prefetch.hpp"
+
 namespace tickline {
 
 History::History(std::shared_ptr<const Model> model, TickNumber tick)
     : model_(std::move(model)), tick_(tick), changed_at_(model_->slot_count(), tick), living_changed_at_(tick) {
   for (Frame& frame : frames_) frame.sections.resize(model_->sections().size());
+}
+
+void History::prefetch() const {
+  // The frame to be written, and those that a stream's baselines use.
+  for (const TickNumber tick : {tick_ + 1, tick_, tick_ - 2, tick_ - 4}) {
+    for (const Lanes& lanes : frame(tick).sections) tickline::prefetch(std::span(lanes));
+  }
+  tickline::prefetch(living());
 }
 
 void History::find_changes() {

@@ -30,6 +30,8 @@ class History {
     find_changes();
   }
 
+  void prefetch() const;
+
   const Model& model() const { return *model_; }
   TickNumber tick() const { return tick_; }
   /// `tick` is one of the last `history_ticks`.

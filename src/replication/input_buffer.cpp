@@ -15,6 +15,12 @@ InputBuffer::InputBuffer(const Game& game, std::span<const std::uint32_t> neutra
       late_presses_(layout_->usual_lanes()),
       current_(held_) {}
 
+void InputBuffer::prefetch() const {
+  ring_.prefetch(consumed_ + 1);
+  ring_.prefetch(consumed_ + 3);
+  for (const Lanes* lanes : {&held_, &late_presses_, &current_}) tickline::prefetch(std::span(*lanes));
+}
+
 void InputBuffer::handle_input(TickNumber tick, std::span<const std::uint32_t> input, double position) {
   if (std::abs(tick - consumed_) >= ring_.window() / 2) return;
   const bool repeat = ring_.has(tick);

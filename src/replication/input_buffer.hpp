@@ -21,6 +21,8 @@ class InputBuffer {
   /// The input for the next tick. A missing one repeats the last, but only for a quarter of a second.
   std::span<const std::uint32_t> consume();
 
+  void prefetch() const;
+
   /// The tightest arrival since the last call.
   std::optional<InputSlack> take_slack() { return std::exchange(slack_, std::nullopt); }
   std::uint64_t refused() const { return refused_; }

@@ -3,6 +3,7 @@
 #include <bit>
 #include <span>
 
+#include "base/prefetch.hpp"
 #include "game/layout.hpp"
 
 namespace tickline {
@@ -17,6 +18,10 @@ class InputRing {
   bool has(TickNumber tick) const { return ticks_[slot_of(tick)] == tick; }
   std::span<const std::uint32_t> at(TickNumber tick) const {
     return std::span(lanes_).subspan(slot_of(tick) * lane_count_, lane_count_);
+  }
+  void prefetch(TickNumber tick) const {
+    prefetch_object(ticks_[slot_of(tick)]);
+    tickline::prefetch(at(tick));
   }
   void put(TickNumber tick, std::span<const std::uint32_t> input) {
     ticks_[slot_of(tick)] = tick;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "replication/history.hpp"
 #include "replication/row_codec.hpp"
 
@@ -34,6 +35,10 @@ class SharedEncoder {
     } else {
       out.append(bytes_.bytes().subspan(static_cast<std::size_t>(code.bits_or_offset)), code.bit_count);
     }
+  }
+
+  void prefetch() const {
+    tickline::prefetch(std::span(slots_).first(std::min(slots_.size(), history_->living().size())));
   }
 
   /// Rows encoded so far, however many packets they went into.

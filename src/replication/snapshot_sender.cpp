@@ -74,6 +74,13 @@ SnapshotSender::SnapshotSender(SnapshotLimits limits, Seat viewer, std::int64_t 
       next_sequence_(first_sequence),
       acknowledged_(first_sequence - 1) {}
 
+void SnapshotSender::prefetch() const {
+  tickline::prefetch(std::span(entries_));
+  tickline::prefetch(std::span(items_));
+  tickline::prefetch(out_.bytes());
+  tickline::prefetch(std::span(sent_[static_cast<std::size_t>(next_sequence_) % sent_.size()].known));
+}
+
 void SnapshotSender::track(std::span<const RowRef> living, TickNumber tick) {
   merged_.clear();
   auto old = entries_.begin();

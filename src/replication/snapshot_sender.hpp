@@ -30,6 +30,7 @@ class SnapshotSender {
   std::optional<Bytes> poll_packet(const SharedEncoder& encoder);
 
   void handle_ack(SnapshotAck ack);
+  void prefetch() const;
 
   /// Packets written after the newest that the client has acknowledged.
   std::int64_t unacknowledged() const { return next_sequence_ - 1 - acknowledged_; }

@@ -37,6 +37,8 @@ constexpr std::size_t overhead_bytes_per_second = 8 * kilobyte;
 constexpr std::size_t read_bytes = 16 * kilobyte;
 constexpr std::size_t short_read_bytes = 512;
 constexpr std::size_t poll_read_bytes = 256 * kilobyte;
+/// Bytes never count as older than this when they are read.
+constexpr Duration max_arrival_age = 50ms;
 /// The most that one send call is given.
 constexpr std::size_t write_bytes = megabyte;
 /// A buffer that has grown past this is freed once it is empty.

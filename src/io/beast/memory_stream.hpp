@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
+#include "base/prefetch.hpp"
 
 namespace tickline::io {
 
@@ -44,6 +45,7 @@ class NextStep {
     };
   }
 
+  void prefetch() const { tickline::prefetch(std::span(storage_)); }
   void run() { std::exchange(finish_, nullptr)(storage_.data(), true); }
 
  private:

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <cstring>
 #include <system_error>
 
 #include "io/beast/limits.hpp"
@@ -15,6 +17,12 @@ namespace tickline::io {
 namespace {
 
 bool should_retry(int error) { return error == EAGAIN || error == EINTR || error == ENOBUFS || error == ENOMEM; }
+
+std::optional<Bytes> bytes_received(Bytes space, ssize_t size) {
+  if (size > 0) return space.first(static_cast<std::size_t>(size));
+  if (size < 0 && should_retry(errno)) return Bytes{};
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -104,10 +112,26 @@ void Socket::update_interest() {
 }
 
 std::optional<Bytes> Socket::read(std::span<std::uint8_t> space) {
-  const ssize_t size = recv(descriptor_.number(), space.data(), space.size(), 0);
-  if (size > 0) return space.first(static_cast<std::size_t>(size));
-  if (size < 0 && should_retry(errno)) return Bytes{};
-  return std::nullopt;
+  return bytes_received(space, recv(descriptor_.number(), space.data(), space.size(), 0));
+}
+
+void Socket::stamp_arrivals() {
+  const int on = 1;
+  setsockopt(descriptor_.number(), SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on);
+}
+
+std::optional<Bytes> Socket::read(std::span<std::uint8_t> space, Duration& age) {
+  iovec part{space.data(), space.size()};
+  alignas(cmsghdr) std::array<std::uint8_t, CMSG_SPACE(sizeof(timespec))> control{};
+  msghdr message{.msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  const auto bytes = bytes_received(space, recvmsg(descriptor_.number(), &message, 0));
+  if (const cmsghdr* header = CMSG_FIRSTHDR(&message); header != nullptr && header->cmsg_type == SCM_TIMESTAMPNS) {
+    timespec stamp{};
+    std::memcpy(&stamp, CMSG_DATA(header), sizeof stamp);
+    age = std::chrono::system_clock::now().time_since_epoch() - std::chrono::seconds(stamp.tv_sec) -
+          Duration(stamp.tv_nsec);
+  }
+  return bytes;
 }
 
 void Socket::flush() {

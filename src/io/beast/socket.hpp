@@ -68,11 +68,19 @@ class Socket {
   /// The poller, which must outlive this, reports `tag` when the socket can be read, or can take what `flush` left.
   bool watch(Poller& poller, void* tag);
 
+  void unwatch();
+  bool watched() const { return poller_ != nullptr; }
+
   /// Has the poller report room to write in place of data to read, or go back to the usual.
   void await_writable(bool only_writable);
 
   /// What has arrived, which may be no bytes at all; nothing once the connection has ended.
   std::optional<Bytes> read(std::span<std::uint8_t> space);
+
+  /// Has the kernel note when bytes arrive.
+  void stamp_arrivals();
+  /// As `read`. `age` becomes how long ago the last of the bytes arrived, if that is known.
+  std::optional<Bytes> read(std::span<std::uint8_t> space, Duration& age);
 
   /// Append to this, then `flush`.
   Buffer& output() { return output_; }
@@ -86,7 +94,6 @@ class Socket {
   std::size_t refused_bytes() const { return refused_; }
 
  private:
-  void unwatch();
   void update_interest();
 
   Descriptor descriptor_;

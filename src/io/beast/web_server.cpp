@@ -81,6 +81,16 @@ void WebServer::wait_until(TimePoint deadline) {
 
 std::size_t WebServer::connection_count() const { return parts_->web_sockets.count(); }
 
+std::size_t WebServer::watched_count() const { return parts_->web_sockets.watched_count(); }
+
+void WebServer::receive_on_demand(ConnectionId connection) { parts_->web_sockets.receive_on_demand(connection); }
+
+void WebServer::prefetch(ConnectionId connection) const { parts_->web_sockets.prefetch(connection); }
+
+void WebServer::receive(ConnectionId connection, TransportListener& listener, TimePoint now) {
+  parts_->web_sockets.receive(connection, listener, now);
+}
+
 void WebServer::shut_down(Duration patience) {
   const TimePoint start = Clock::now();
   parts_->http.close_all();

@@ -42,16 +42,18 @@ class WebServer : public Transport {
 
   std::uint16_t port() const;
 
-  /// Accepts, serves HTTP, reads each WebSocket that has data, and writes what the network refused earlier. Never
-  /// blocks, and does bounded work. Timeouts are measured by `now`.
+  /// Accepts, serves HTTP, reads each watched WebSocket that has data, and writes what the network refused earlier.
+  /// Never blocks, and does bounded work. Timeouts are measured by `now`.
   void poll(TransportListener& listener, const HttpHandler& handler, TimePoint now);
 
   /// Sleeps until the deadline, a new connection, HTTP traffic, a signal or a timeout that needs a `poll`. WebSocket
-  /// messages don't wake it: poll every few milliseconds while there are connections.
+  /// messages don't wake it: poll every few milliseconds while any are watched.
   void wait_until(TimePoint deadline);
 
   /// Open WebSockets.
   std::size_t connection_count() const;
+  /// Those that `poll` reads.
+  std::size_t watched_count() const;
 
   /// Stops accepting, closes each WebSocket with code 1001, and blocks for up to `patience` while the last bytes
   /// leave. The listener is not told. Not to be called from inside `poll`.
@@ -62,6 +64,9 @@ class WebServer : public Transport {
   std::size_t queued_bytes(ConnectionId connection) const override;
   /// Closes with code 1008 and the first 123 bytes of the reason.
   void close(ConnectionId connection, std::string_view reason) override;
+  void receive_on_demand(ConnectionId connection) override;
+  void prefetch(ConnectionId connection) const override;
+  void receive(ConnectionId connection, TransportListener& listener, TimePoint now) override;
 
  private:
   struct Parts;

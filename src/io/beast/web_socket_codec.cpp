@@ -9,6 +9,7 @@
 #include <exception>
 #include <tickline/text.hpp>
 
+#include "base/prefetch.hpp"
 #include "io/beast/limits.hpp"
 #include "io/beast/memory_stream.hpp"
 
@@ -108,6 +109,14 @@ class WebSocketCodec::Engine {
   void feed(Bytes bytes, TimePoint now) {
     pipe_.input = bytes;
     overhead_.charge(bytes.size(), now);
+  }
+
+  void prefetch() const {
+    prefetch_object(*this);
+    pipe_.next.prefetch();
+    prefetch_object(stream_.next_layer());
+    tickline::prefetch(packet());
+    __builtin_prefetch(pipe_.output.data());
   }
 
   void feed_end() { pipe_.input_ended = true; }
@@ -239,6 +248,7 @@ std::expected<void, HttpResponse> WebSocketCodec::accept(const HttpRequest& requ
 
 void WebSocketCodec::connect(const std::string& host, const std::string& target) { engine_->connect(host, target); }
 void WebSocketCodec::feed(Bytes bytes, TimePoint now) { engine_->feed(bytes, now); }
+void WebSocketCodec::prefetch() const { engine_->prefetch(); }
 void WebSocketCodec::feed_end() { engine_->feed_end(); }
 WebSocketCodec::Event WebSocketCodec::next() { return engine_->next(); }
 Bytes WebSocketCodec::packet() const { return engine_->packet(); }

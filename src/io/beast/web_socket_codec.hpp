@@ -41,6 +41,7 @@ class WebSocketCodec {
   void feed(Bytes bytes, TimePoint now);
   /// The peer will send no more.
   void feed_end();
+  void prefetch() const;
 
   /// Reports nothing after `ended`, or after `close`.
   Event next();

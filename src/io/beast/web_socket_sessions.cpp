@@ -1,8 +1,10 @@
 #include "io/beast/web_socket_sessions.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "io/beast/http_codec.hpp"
 #include "io/beast/limits.hpp"
 
@@ -48,29 +50,20 @@ void WebSocketSessions::open(Upgrade upgrade, TransportListener& listener, TimeP
   session.socket.flush();
   sessions_.emplace(session.id, std::move(owned));
   listener.handle_open(session.id, {.address = session.place->address(), .stream = true}, now);
-  if (!upgrade.early_bytes.empty()) receive(session, upgrade.early_bytes, listener, now);
+  if (!upgrade.early_bytes.empty()) deliver(session, upgrade.early_bytes, listener, now);
   report_dropped(listener, now);
 }
 
 bool WebSocketSessions::poll(TransportListener& listener, TimePoint now) {
   if (events_.size() <= sessions_.size()) events_.resize(2 * sessions_.size() + 1);
   bool other_ready = false;
-  std::size_t bytes_read = 0;
+  bytes_read_ = 0;
   for (const epoll_event& event : poller_.ready(events_)) {
     auto* session = static_cast<Session*>(event.data.ptr);
     other_ready = other_ready || session == nullptr;
     if (session == nullptr || session->retired) continue;
     if ((event.events & EPOLLOUT) != 0) session->socket.flush();
-    if (event.events == EPOLLOUT) continue;
-
-    // When floods have used the poll's share, everyone is still read, but only as much as a player needs.
-    const std::size_t share = bytes_read < limits::poll_read_bytes ? limits::read_bytes : limits::short_read_bytes;
-    if (const auto bytes = session->socket.read(std::span(read_space_).first(share))) {
-      bytes_read += bytes->size();
-      receive(*session, *bytes, listener, now);
-    } else {
-      drop(*session);
-    }
+    if (event.events != EPOLLOUT) read(*session, listener, now);
   }
   report_dropped(listener, now);
   retired_.clear();
@@ -78,7 +71,40 @@ bool WebSocketSessions::poll(TransportListener& listener, TimePoint now) {
   return other_ready;
 }
 
-void WebSocketSessions::receive(Session& session, Bytes bytes, TransportListener& listener, TimePoint now) {
+void WebSocketSessions::receive_on_demand(ConnectionId id) {
+  Session* session = find(id);
+  if (session == nullptr || !session->socket.watched()) return;
+  session->socket.unwatch();
+  session->socket.stamp_arrivals();
+  ++unwatched_;
+}
+
+void WebSocketSessions::prefetch(ConnectionId id) const {
+  if (const Session* session = find(id)) prefetch_object(*session);
+}
+
+void WebSocketSessions::receive(ConnectionId id, TransportListener& listener, TimePoint now) {
+  Session* session = find(id);
+  if (session == nullptr || session->socket.watched()) return;
+  session->codec.prefetch();
+  if (session->socket.refused_bytes() > 0) session->socket.flush();
+  read(*session, listener, now);
+  report_dropped(listener, now);
+}
+
+void WebSocketSessions::read(Session& session, TransportListener& listener, TimePoint now) {
+  // When floods have used the poll's share, everyone is still read, but only as much as a player needs.
+  const std::size_t share = bytes_read_ < limits::poll_read_bytes ? limits::read_bytes : limits::short_read_bytes;
+  Duration age{};
+  const auto bytes = session.socket.read(std::span(read_space_).first(share), age);
+  if (!bytes) drop(session);
+  if (!bytes || bytes->empty()) return;
+  bytes_read_ += bytes->size();
+  // The stamp is by the wall clock, which can be set.
+  deliver(session, *bytes, listener, now - std::clamp(age, Duration{}, limits::max_arrival_age));
+}
+
+void WebSocketSessions::deliver(Session& session, Bytes bytes, TransportListener& listener, TimePoint now) {
   session.codec.feed(bytes, now);
   bool wrote_pong = false;
   while (!session.retired) {
@@ -142,6 +168,7 @@ void WebSocketSessions::enforce_queue_limit(Session& session) {
 
 void WebSocketSessions::retire(Session& session) {
   session.retired = true;
+  if (!session.socket.watched()) --unwatched_;
   session.place.reset();
   lingerer_.add(std::move(session.socket));
   retired_.push_back(std::move(sessions_.extract(session.id).mapped()));

@@ -39,11 +39,15 @@ class WebSocketSessions {
   bool poll(TransportListener& listener, TimePoint now);
 
   void send(ConnectionId id, Bytes packet);
+  void receive_on_demand(ConnectionId id);
+  void prefetch(ConnectionId id) const;
+  void receive(ConnectionId id, TransportListener& listener, TimePoint now);
   void flush(ConnectionId id);
   std::size_t queued_bytes(ConnectionId id) const;
   void close(ConnectionId id, std::string_view reason);
   void close_all();
 
+  std::size_t watched_count() const { return count() - unwatched_; }
   std::size_t count() const { return sessions_.size(); }
   Lingerer& lingerer() { return lingerer_; }
 
@@ -51,13 +55,17 @@ class WebSocketSessions {
   struct Session;
 
   Session* find(ConnectionId id) const;
-  void receive(Session& session, Bytes bytes, TransportListener& listener, TimePoint now);
+  void read(Session& session, TransportListener& listener, TimePoint now);
+  void deliver(Session& session, Bytes bytes, TransportListener& listener, TimePoint now);
   void enforce_queue_limit(Session& session);
   void retire(Session& session);
   void drop(Session& session);
   void report_dropped(TransportListener& listener, TimePoint now);
 
   std::size_t max_message_bytes_;
+  std::size_t unwatched_ = 0;
+  /// Since the last poll began.
+  std::size_t bytes_read_ = 0;
   Poller poller_;
   Lingerer lingerer_;
   std::unordered_map<ConnectionId, std::unique_ptr<Session>> sessions_;
