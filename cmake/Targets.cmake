@@ -13,7 +13,7 @@ function(tickline_configure target)
   target_include_directories(${target} PRIVATE "${TICKLINE_ROOT}/src")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
                                            -fno-semantic-interposition
-                                           $<$<BOOL:${TICKLINE_WERROR}>:-Werror> $<$<BOOL:${ARG_CORE}>:-fno-exceptions>)
+                                           $<$<BOOL:${TICKLINE_WERROR}>:-Werror> $<$<BOOL:${ARG_CORE}>:-fno-exceptions -fno-fast-math -ffp-contract=off>)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
 endfunction()
 

@@ -57,7 +57,8 @@ struct Tag {
       std::swap(runner.it, it->it);
       runner.frozen = tick.rate();  // No tagging straight back.
       ++it->score;
-      return tick.broadcast(Tagged{runner.owner()});
+      tick.broadcast(Tagged{runner.owner()});
+      break;
     }
   }
 };

@@ -14,6 +14,10 @@ struct Limits {
   /// For each address, in bursts of up to `max_seats_per_address`.
   std::size_t joins_per_second = 20;
   std::size_t max_rooms = 2000;
+  /// Open rooms that one address caused to be opened.
+  std::size_t max_rooms_per_address = 64;
+  /// The most that a client may ask for in a new room, unless the world's own rate is higher.
+  std::size_t max_tick_rate = 60;
   /// For each address, all of them at once if it likes.
   std::size_t new_rooms_per_minute = 30;
   /// From one client, in bursts of up to twice as many. Each 512 bytes of a message count as one more.

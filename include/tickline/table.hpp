@@ -28,6 +28,18 @@ class Table;
 template <class Row>
 class Entity : public Row {
  public:
+  constexpr Entity() = default;
+  constexpr Entity(const Entity&) = default;
+  /// Assigning copies the game's fields. The entity stays who it is.
+  constexpr Entity& operator=(const Entity& other) {  // NOLINT(cert-oop54-cpp): as safe as Row's own.
+    Row::operator=(other);
+    return *this;
+  }
+  constexpr Entity& operator=(const Row& fields) {
+    Row::operator=(fields);
+    return *this;
+  }
+
   constexpr EntityId id() const { return EntityId{std::uint32_t{header_.generation} << 16 | header_.index}; }
   constexpr Seat owner() const { return header_.owner; }
   constexpr void set_owner(Seat owner) { header_.owner = owner; }
@@ -84,6 +96,17 @@ class Table {
  public:
   static constexpr std::size_t capacity = Capacity;
 
+  constexpr Table() = default;
+  constexpr Table(const Table&) = default;
+  constexpr Table& operator=(const Table& other) {  // NOLINT(cert-oop54-cpp): each row is assigned to itself.
+    for (std::size_t i = 0; i < Capacity; ++i) {
+      rows_[i] = other.rows_[i];
+      rows_[i].header_ = other.rows_[i].header_;
+    }
+    used_ = other.used_;
+    return *this;
+  }
+
   /// A new entity with its fields at their defaults, or null when the table is full.
   constexpr Entity<Row>* spawn(Seat owner = Seat::none) {
     std::uint32_t index = 0;
@@ -91,7 +114,7 @@ class Table {
     if (index == Capacity) return nullptr;
     if (index == used_) ++used_;
     Entity<Row>& row = rows_[index];
-    static_cast<Row&>(row) = Row{};
+    row = Row{};
     row.header_ = {.generation = static_cast<std::uint16_t>(row.header_.generation % 0xffff + 1),
                    .index = static_cast<std::uint16_t>(index),
                    .owner = owner,
@@ -105,6 +128,10 @@ class Table {
   }
   constexpr void despawn_owned_by(Seat owner) {
     for (Entity<Row>& row : *this) row.header_.alive = row.owner() != owner;
+  }
+
+  constexpr void clear() {
+    for (Entity<Row>& row : *this) row.header_.alive = false;
   }
 
   /// Null if the entity is gone.

@@ -62,6 +62,9 @@ class Tick {
 
   /// Seats taken on this tick. No seat is in both `joins` and `leaves`.
   std::span<const Seat> joins() const { return data_->joins; }
+  /// Seats whose player is back with a client that knows nothing of earlier messages, as after a crash. Send again
+  /// what a join is sent. An ordinary reconnection loses nothing and is not listed.
+  std::span<const Seat> rejoins() const { return data_->rejoins; }
   /// Seats given up on this tick, once each. A dropped player leaves only when the grace period ends.
   std::span<const Seat> leaves() const { return data_->leaves; }
   /// Every taken seat, in order: with this tick's joins, and without its leaves.
@@ -82,14 +85,16 @@ class Tick {
                                  [](const detail::CommandRecord& record) { return Command<CommandList>(record); });
   }
 
-  /// Delivers a message once and in order, also across a reconnection. An empty seat gets nothing.
+  /// Delivers a message once and in order, also across a reconnection. Fails at once, and queues nothing, for an empty
+  /// seat or a player who already has `max_queued_bytes` waiting.
   template <class Message>
-  void send(Seat seat, const Message& message) {
-    data_->messages->send(seat, detail::position_in<Message>(MessageList{}), &message);
+  bool send(Seat seat, const Message& message) {
+    return data_->messages->send(seat, detail::position_in<Message>(MessageList{}), &message);
   }
+  /// As `send` to each player. False if it failed for any.
   template <class Message>
-  void broadcast(const Message& message) {
-    data_->messages->broadcast(detail::position_in<Message>(MessageList{}), &message);
+  bool broadcast(const Message& message) {
+    return data_->messages->broadcast(detail::position_in<Message>(MessageList{}), &message);
   }
 
  private:

@@ -46,6 +46,14 @@ std::uint64_t Frame::checksum() const {
 Result<Game> Game::from(const detail::GameType& type) {
   auto model = Model::build(type.schema);
   if (!model) return fail(model.error().code, "game " + quoted_text(type.name) + ": " + model.error().message);
+  const Layout& input = (*model)->input();
+  Lanes neutral(input.size());
+  type.write_default_input(input, neutral.data());
+  for (const Leaf& leaf : input.leaves()) {
+    if (!leaf.once || neutral[leaf.first_lane] == input.lanes()[leaf.first_lane].usual) continue;
+    return fail("bad_schema", "game " + quoted_text(type.name) + ": the once field " + quoted_text(leaf.path) +
+                                  " must default to false, 0 or none, which is what no press means");
+  }
   return Game{&type, *std::move(model)};
 }
 

@@ -118,6 +118,13 @@ Lanes Layout::usual_lanes() const {
   return usual;
 }
 
+bool Layout::seats_are_below(int count, const std::uint32_t* lanes) const {
+  return std::ranges::none_of(leaves_, [&](const Leaf& leaf) {
+    const std::int64_t seat = lanes[leaf.first_lane];
+    return leaf.kind == Kind::seat && seat >= count && seat != leaf.max;
+  });
+}
+
 void Layout::write_whole(BitWriter& out, const std::uint32_t* lanes) const {
   for (const LaneInfo& lane : lanes_) {
     const std::uint32_t value = *lanes++;

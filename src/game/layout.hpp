@@ -80,6 +80,9 @@ class Layout {
   std::size_t max_whole_bits() const { return max_whole_bits_; }
   Lanes usual_lanes() const;
 
+  /// Whether each `Seat` field is `none` or below `count`.
+  bool seats_are_below(int count, const std::uint32_t* lanes) const;
+
   /// Clamps and rounds. NaN counts as 0, and text ends where it stops being UTF-8.
   void quantize(const double* values, std::uint32_t* lanes) const;
   void dequantize(const std::uint32_t* lanes, double* values) const;

@@ -82,7 +82,8 @@ void ClientLink::update(TimePoint now) {
     ping_at_ = now + ping_interval;
     const std::uint8_t id = next_ping_id_++ & 0x7f;
     pings_[id % pings_.size()] = {id, now};
-    transmit(Lane::unreliable, encode(out_, Ping{id, messages_received_}), now);
+    const auto unread = std::min<std::uint64_t>(listener_->unread_messages(), messages_received_);
+    transmit(Lane::unreliable, encode(out_, Ping{id, messages_received_ - unread}), now);
   }
 }
 
@@ -94,8 +95,9 @@ TimePoint ClientLink::next_deadline() const {
 }
 
 void ClientLink::check_silence(TimePoint now) {
-  if (now - heard_at_ >= lost_after) {
-    lose_connection({"timeout", "the server has not answered for 10 seconds"}, now);
+  const bool out_of_patience = status_ == Status::connecting && now - started_at_.value_or(now) >= first_join_patience;
+  if (now - heard_at_ >= lost_after || (out_of_patience && now - heard_at_ >= lost_after / 2)) {
+    lose_connection({"timeout", "the server does not answer"}, now);
   } else if (status_ == Status::connected && now - heard_at_ >= interrupted_after) {
     set_status(Status::interrupted);
   }

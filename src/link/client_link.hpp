@@ -38,6 +38,8 @@ class ClientLink {
     virtual bool handle_message(Bytes packet) = 0;
     virtual void handle_pong(const Pong& pong, TimePoint ping_sent_at) = 0;
     virtual void handle_status(Status status) = 0;
+    /// The server holds messages back while too many are unread.
+    virtual std::size_t unread_messages() const = 0;
   };
 
   /// Connects on the first `update`. The three references outlive the link.

@@ -114,7 +114,7 @@ void transfer(auto& io, Is<Refusal> auto& message) {
 
 void transfer(auto& io, Is<Ping> auto& message) {
   io.number(message.id, 0xff);
-  io.number(message.messages_received, max_count);
+  io.number(message.messages_read, max_count);
 }
 
 void transfer(auto& io, Is<Pong> auto& message) {

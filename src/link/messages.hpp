@@ -20,6 +20,9 @@ inline constexpr std::size_t max_id_bytes = 64;
 /// Commands that are sent and have not yet run.
 inline constexpr std::size_t max_waiting_commands = 256;
 
+/// Messages that are sent and that the client's program has not yet read.
+inline constexpr std::size_t max_unread_messages = 8192;
+
 enum class MessageType : std::uint8_t {
   invalid,
   challenge,
@@ -49,6 +52,7 @@ using Nonce = std::array<std::uint8_t, 32>;
 
 struct Challenge {
   static constexpr MessageType type = MessageType::challenge;
+  /// The oldest that the server speaks, so that it can add versions and keep its old clients.
   std::uint64_t version = protocol_version;
   Nonce nonce{};
 };
@@ -119,7 +123,7 @@ struct Refusal {
 struct Ping {
   static constexpr MessageType type = MessageType::ping;
   std::uint8_t id = 0;
-  std::uint64_t messages_received = 0;
+  std::uint64_t messages_read = 0;
 };
 
 /// How many ticks before its use an input came; negative when it was late.

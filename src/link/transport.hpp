@@ -14,7 +14,7 @@ namespace tickline {
 /// lost, repeated or reordered. A stream transport carries both lanes reliably.
 enum class Lane : std::uint8_t { reliable, unreliable };
 
-/// Never used twice in a process, so that late news of an old connection can't be taken for a new one's.
+/// They count up and are never used twice, so that late news of an old connection can't be taken for a new one's.
 enum class ConnectionId : std::uint64_t { none = 0 };
 
 struct PeerInfo {

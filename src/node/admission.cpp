@@ -117,13 +117,18 @@ Room* Admission::find_listed_room(const World& world, const PublicKey& key) cons
 
 std::expected<Ticket, Refusal> Admission::create_room(const World& world, const JoinRequest& request,
                                                       const PeerInfo& peer, TimePoint now) {
-  RoomSettings settings{.capacity = world.max_players};
+  RoomSettings settings{.capacity = world.max_players, .opener = peer.address};
   int tick_rate = world.tick_rate;
   if (request.mode == JoinMode::create || request.mode == JoinMode::rejoin_unlisted) {
     if (request.capacity > static_cast<std::uint64_t>(world.max_players)) {
       return refusal("bad_option", "capacity must be from 1 to " + std::to_string(world.max_players));
     }
-    if (request.tick_rate > detail::max_tick_rate) return refusal("bad_option", "the tick rate must be from 1 to 240");
+    const auto fastest = std::clamp<std::uint64_t>(limits_->max_tick_rate, static_cast<std::uint64_t>(world.tick_rate),
+                                                   detail::max_tick_rate);
+    if (request.tick_rate > fastest) {
+      return refusal("bad_option",
+                     "the tick rate must be from 1 to " + std::to_string(fastest) + ", the server's max_tick_rate");
+    }
     settings.listed = false;
     if (request.capacity != 0) settings.capacity = static_cast<int>(request.capacity);
     if (request.tick_rate != 0) tick_rate = static_cast<int>(request.tick_rate);
@@ -134,6 +139,11 @@ std::expected<Ticket, Refusal> Admission::create_room(const World& world, const 
   }
   if (rooms_.size() >= limits_->max_rooms) {
     return not_now("server_full", "the server is at its limit of " + std::to_string(limits_->max_rooms) + " rooms");
+  }
+  const auto opened =
+      std::ranges::count_if(rooms_, [&](auto& room) { return room->settings().opener == peer.address; });
+  if (!peer.address.empty() && std::cmp_greater_equal(opened, limits_->max_rooms_per_address)) {
+    return not_now("rate_limited", "this address has opened too many rooms; join one, or wait for one to close");
   }
   if (Allowances* allowances = allowances_of(peer, now); allowances != nullptr && !allowances->rooms.take(now)) {
     return not_now("rate_limited", "too many new rooms from this address; wait a moment, or join one");

@@ -66,6 +66,10 @@ void Node::handle_hello(ConnectionId id, Connection& connection, Bytes packet, T
     refuse(id, ticket.error(), now);
     return;
   }
+  if (ticket->room->has_newer_connection(hello->key, id)) {
+    refuse(id, {{"replaced", "this player's key has joined the room on a newer connection"}}, now);
+    return;
+  }
   connection.room = ticket->room;
   connection.seat = ticket->room->seat(id, connection.peer, *hello, admission_.random_number() | 1, now);
 }

@@ -3,7 +3,7 @@
 #include <deque>
 #include <memory>
 
-#include "base/bytes.hpp"
+#include "link/messages.hpp"
 
 namespace tickline {
 
@@ -20,7 +20,9 @@ class Outbox {
   }
 
   /// The next to send, or null. Valid until it is acknowledged.
-  const Buffer* poll_unsent() { return sent_ < packets_.size() ? packets_[sent_++].get() : nullptr; }
+  const Buffer* poll_unsent() {
+    return sent_ < std::min(packets_.size(), max_unread_messages) ? packets_[sent_++].get() : nullptr;
+  }
 
   /// `received` is how many the client has in all. More than were sent count as all that were sent.
   void acknowledge(std::uint64_t received) {
@@ -36,8 +38,6 @@ class Outbox {
     acknowledge(received);
     sent_ = 0;
   }
-  /// For a new session, which gets what the last one never acknowledged.
-  void restart() { first_ = sent_ = 0; }
 
   /// Memory held, bookkeeping included.
   std::size_t bytes() const { return bytes_; }

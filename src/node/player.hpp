@@ -31,9 +31,12 @@ struct PlayerLink {
 struct Player {
   PublicKey key{};
   std::string address;
+  /// 0 when no client can resume it.
   std::uint64_t session = 0;
   /// The game has seen the join.
   bool joined = false;
+  /// The game has yet to hear that a new session took the seat.
+  bool rejoining = false;
   /// The game will see the leave, once it has seen the join and all commands.
   bool leaving = false;
 
@@ -46,6 +49,8 @@ struct Player {
   std::uint64_t commands_received = 0;
   std::uint64_t commands_refused = 0;
   Outbox outbox;
+  /// On this tick.
+  bool missed_message = false;
 };
 
 }  // namespace tickline

@@ -40,6 +40,11 @@ std::size_t Room::seats_held_by(const std::string& address) const {
       std::ranges::count_if(players_, [&](auto& each) { return each && each->address == address; }));
 }
 
+bool Room::has_newer_connection(const PublicKey& key, ConnectionId connection) const {
+  const std::optional<Seat> seat = seat_of(key);
+  return seat && player(*seat).link && player(*seat).link->connection > connection;
+}
+
 bool Room::abandoned(TimePoint now) const {
   return !settings_.permanent && player_count_ == 0 && now - emptied_at_ >= limits_->empty_room_timeout;
 }
@@ -48,9 +53,10 @@ Seat Room::take_free_seat(const PublicKey& key, TimePoint now) {
   const auto index = static_cast<std::size_t>(std::find(players_.begin(), players_.end(), nullptr) - players_.begin());
   if (index == players_.size()) players_.emplace_back();
   const auto rate = static_cast<double>(limits_->commands_per_second);
-  players_[index] = std::make_unique<Player>(Player{.key = key,
-                                                    .inputs = {game_, neutral_input_, tick_rate(), history_.tick()},
-                                                    .command_allowance = {rate, rate, now}});
+  players_[index] = std::make_unique<Player>(
+      Player{.key = key,
+             .inputs = {game_, neutral_input_, tick_rate(), settings_.capacity, history_.tick()},
+             .command_allowance = {rate, rate, now}});
   ++player_count_;
   return static_cast<Seat>(index);
 }
@@ -64,12 +70,13 @@ Seat Room::seat(ConnectionId connection, const PeerInfo& peer, const Hello& hell
     connections_->refuse(seated.link->connection,
                          {{"replaced", "this player's key has joined the room from elsewhere"}}, now);
   }
-  if (kept && hello.session == seated.session) {
+  if (hello.session != 0 && hello.session == seated.session) {
     seated.outbox.resume(hello.messages_received);
   } else {
     seated.session = new_session;
     seated.commands_received = 0;
-    seated.outbox.restart();
+    seated.outbox = {};
+    seated.rejoining = seated.joined;
   }
   seated.address = peer.address;
   // Packets are numbered from the tick, so that a room started just before a wrap tests this counter too.
@@ -145,7 +152,7 @@ bool Room::handle_inputs(Player& player, Bytes packet, TimePoint now) {
 bool Room::handle_ping(Player& player, Bytes packet, TimePoint now) {
   const auto ping = decode<Ping>(packet);
   if (!ping || !player.link) return false;
-  player.outbox.acknowledge(ping->messages_received);
+  player.outbox.acknowledge(ping->messages_read);
   player.link->ping = {ping->id, now};
   Transport& transport = connections_->transport();
   if (next_deadline() - now > max_pong_wait && transport.queued_bytes(player.link->connection) == 0) {

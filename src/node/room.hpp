@@ -17,6 +17,8 @@ struct RoomSettings {
   bool listed = true;
   /// It stays open when empty.
   bool permanent = false;
+  /// The address that caused it to be opened.
+  std::string opener;
   std::uint64_t seed = 0;
   /// The tick before the first that runs.
   TickNumber start_tick = 0;
@@ -43,6 +45,8 @@ class Room : private detail::MessageSink {
   bool full() const { return player_count_ >= settings_.capacity; }
   std::optional<Seat> seat_of(const PublicKey& key) const;
   std::size_t seats_held_by(const std::string& address) const;
+  /// The key's seat has a connection that was opened after this one.
+  bool has_newer_connection(const PublicKey& key, ConnectionId connection) const;
   bool abandoned(TimePoint now) const;
 
   /// Puts the connection in its key's seat, or else in a free one, which there must be. Only admission calls this.
@@ -61,8 +65,9 @@ class Room : private detail::MessageSink {
   bool tick_if_due(TransportListener& listener, TimePoint now);
 
  private:
-  void send(Seat seat, std::size_t type, const void* message) override;
-  void broadcast(std::size_t type, const void* message) override;
+  bool send(Seat seat, std::size_t type, const void* message) override;
+  bool broadcast(std::size_t type, const void* message) override;
+  bool enqueue(Player& player, const Outbox::Packet& packet) const;
   Outbox::Packet encode_message(std::size_t type, const void* message);
 
   Seat take_free_seat(const PublicKey& key, TimePoint now);
@@ -74,6 +79,8 @@ class Room : private detail::MessageSink {
   void receive(TransportListener& listener, TimePoint now);
   void step(TimePoint now);
   void gather(Seat seat, TimePoint now);
+  bool game_has(const PublicKey& key) const;
+  void handle_full_outbox(Seat seat, TimePoint now);
   void deliver(Seat seat, bool with_snapshot, TimePoint now);
   void answer_ping(Player& player, PlayerLink& link, TimePoint now);
 
@@ -95,6 +102,7 @@ class Room : private detail::MessageSink {
 
   // Reused on each tick.
   std::vector<Seat> joins_;
+  std::vector<Seat> rejoins_;
   std::vector<Seat> leaves_;
   std::vector<Seat> present_;
   std::vector<detail::PlayerState> states_;

@@ -47,6 +47,7 @@ void Room::receive(TransportListener& listener, TimePoint now) {
 
 void Room::step(TimePoint now) {
   joins_.clear();
+  rejoins_.clear();
   leaves_.clear();
   present_.clear();
   running_commands_.clear();
@@ -60,6 +61,7 @@ void Room::step(TimePoint now) {
   instance_.step({.number = history_.tick() + 1,
                   .rate = tick_rate(),
                   .joins = joins_,
+                  .rejoins = rejoins_,
                   .leaves = leaves_,
                   .players = present_,
                   .states = states_,
@@ -75,9 +77,16 @@ void Room::step(TimePoint now) {
   }
 }
 
+bool Room::game_has(const PublicKey& key) const {
+  return std::ranges::any_of(players_, [&](const auto& each) { return each && each->joined && each->key == key; });
+}
+
 void Room::gather(Seat seat, TimePoint now) {
   Player& seated = player(seat);
   detail::PlayerState& state = states_[index_of(seat)];
+  const std::uint32_t* input = seated.inputs.consume().data();
+  // The game never has a key twice, so a player who left and came back waits until that leave has run.
+  if (!seated.joined && game_has(seated.key)) return;
   state.key = seated.key;
   if (!seated.link && now - seated.dropped_at >= limits_->grace_period) seated.leaving = true;
   if (seated.joined && seated.leaving && seated.commands.empty()) {
@@ -85,15 +94,17 @@ void Room::gather(Seat seat, TimePoint now) {
     return;
   }
   if (!std::exchange(seated.joined, true)) joins_.push_back(seat);
+  if (std::exchange(seated.rejoining, false)) rejoins_.push_back(seat);
   present_.push_back(seat);
   state.connected = seated.link.has_value();
-  state.input.lanes = seated.inputs.consume().data();
+  state.input.lanes = input;
 
   for (; !seated.commands.empty() && seated.command_allowance.take(now); seated.commands.pop_front()) {
     // Moving a command keeps its lanes where they are.
     const TypedRecord& command = running_commands_.emplace_back(std::move(seated.commands.front()));
     const detail::Record record{&game_.model->commands()[command.type], command.lanes.data()};
-    if (game_.type->validate_command(command.type, record)) {
+    if (record.layout->seats_are_below(settings_.capacity, record.lanes) &&
+        game_.type->validate_command(command.type, record)) {
       command_records_.push_back({seat, command.type, record});
     } else {
       ++seated.commands_refused;
@@ -107,23 +118,40 @@ Outbox::Packet Room::encode_message(std::size_t type, const void* message) {
   return std::make_shared<const Buffer>(out_.copy());
 }
 
-void Room::send(Seat seat, std::size_t type, const void* message) {
-  if (index_of(seat) < players_.size() && players_[index_of(seat)])
-    player(seat).outbox.add(encode_message(type, message));
+bool Room::enqueue(Player& player, const Outbox::Packet& packet) const {
+  const bool fits = player.outbox.bytes() < limits_->max_queued_bytes;
+  if (fits) player.outbox.add(packet);
+  player.missed_message |= !fits;
+  return fits;
 }
 
-void Room::broadcast(std::size_t type, const void* message) {
+bool Room::send(Seat seat, std::size_t type, const void* message) {
+  return std::ranges::binary_search(present_, seat) && enqueue(player(seat), encode_message(type, message));
+}
+
+bool Room::broadcast(std::size_t type, const void* message) {
   const Outbox::Packet packet = encode_message(type, message);
-  for (const Seat seat : present_) player(seat).outbox.add(packet);
+  bool reached_all = true;
+  for (const Seat seat : present_) reached_all &= enqueue(player(seat), packet);
+  return reached_all;
+}
+
+void Room::handle_full_outbox(Seat seat, TimePoint now) {
+  Player& receiver = player(seat);
+  const std::string cause = std::to_string(limits_->max_queued_bytes) + " bytes of messages were waiting";
+  if (receiver.link && now - receiver.link->writable_at < max_in_flight) {
+    connections_->log("room " + settings_.id + ": the game's send failed, as " + cause + " for a player", now);
+    return;
+  }
+  // The player is the one at fault. It can come back, but not as if it had missed nothing.
+  receiver.session = 0;
+  receiver.outbox = {};
+  if (receiver.link) refuse(seat, {{"too_far_behind", cause + " for this player"}, true}, now);
 }
 
 void Room::deliver(Seat seat, bool with_snapshot, TimePoint now) {
   Player& receiver = player(seat);
-  if (receiver.outbox.bytes() > limits_->max_queued_bytes) {
-    const std::string limit = std::to_string(limits_->max_queued_bytes);
-    refuse(seat, {{"too_far_behind", "over " + limit + " bytes of messages were waiting for this player"}}, now);
-    return;
-  }
+  if (std::exchange(receiver.missed_message, false)) handle_full_outbox(seat, now);
   if (!receiver.link) return;
   PlayerLink& link = *receiver.link;
   Transport& transport = connections_->transport();

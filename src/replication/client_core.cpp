@@ -127,7 +127,8 @@ Result<> ClientCore::send_command(const TypedRecord& command, TimePoint now) {
 }
 
 void ClientCore::add_event(ClientEvent event) {
-  if (events_.size() == max_events) events_.pop_front();
+  if (events_.size() == max_events) poll_event();
+  if (std::holds_alternative<TypedRecord>(event)) ++unread_messages_;
   events_.push_back(std::move(event));
 }
 
@@ -135,6 +136,7 @@ std::optional<ClientEvent> ClientCore::poll_event() {
   if (events_.empty()) return std::nullopt;
   std::optional<ClientEvent> event(std::move(events_.front()));
   events_.pop_front();
+  if (std::holds_alternative<TypedRecord>(*event)) --unread_messages_;
   return event;
 }
 

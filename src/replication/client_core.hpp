@@ -26,8 +26,8 @@ using ClientEvent = std::variant<Status, JoinedEvent, TypedRecord>;
 /// A whole client but for its socket, clock and key. Native programs, browsers, bots and the simulator all run this.
 class ClientCore : private ClientLink::Listener {
  public:
-  /// Events beyond this that nobody polls push out the oldest.
-  static constexpr std::size_t max_events = 16384;
+  /// Beyond this, the oldest event goes. It takes many reconnections with none polled to get there.
+  static constexpr std::size_t max_events = 8 * max_unread_messages;
 
   /// Both references outlive the client.
   ClientCore(ClientSetup setup, ClientTransport& transport, const Signer& signer);
@@ -82,6 +82,7 @@ class ClientCore : private ClientLink::Listener {
   bool handle_message(Bytes packet) override;
   void handle_pong(const Pong& pong, TimePoint ping_sent_at) override;
   void handle_status(Status status) override { add_event(status); }
+  std::size_t unread_messages() const override { return unread_messages_; }
 
   Result<> adopt_schema(Bytes schema);
   void add_event(ClientEvent event);
@@ -97,6 +98,7 @@ class ClientCore : private ClientLink::Listener {
   View view_;
   bool has_view_ = false;
   std::deque<ClientEvent> events_;
+  std::size_t unread_messages_ = 0;
   BitWriter out_;
 
   Stats stats_;

@@ -1,24 +1,30 @@
 #include "replication/input_buffer.hpp"
 
 namespace tickline {
+namespace {
 
-InputBuffer::InputBuffer(const Game& game, std::span<const std::uint32_t> neutral, int tick_rate, TickNumber tick)
+constexpr std::size_t max_late_presses = 16;
+
+}  // namespace
+
+InputBuffer::InputBuffer(const Game& game, std::span<const std::uint32_t> neutral, int tick_rate, int seats,
+                         TickNumber tick)
     : layout_(&game.model->input()),
       validate_(game.type->validate_input),
       neutral_(neutral),
       patience_(std::max(tick_rate / 4, 1)),
+      seats_(seats),
       ring_(layout_->size(), 4 * static_cast<std::size_t>(tick_rate) + 8),
       consumed_(tick),
       held_(neutral.begin(), neutral.end()),
       held_tick_(tick),
       held_since_(tick),
-      late_presses_(layout_->usual_lanes()),
       current_(held_) {}
 
 void InputBuffer::prefetch() const {
   ring_.prefetch(consumed_ + 1);
   ring_.prefetch(consumed_ + 3);
-  for (const Lanes* lanes : {&held_, &late_presses_, &current_}) tickline::prefetch(std::span(*lanes));
+  for (const Lanes* lanes : {&held_, &current_}) tickline::prefetch(std::span(*lanes));
 }
 
 void InputBuffer::handle_input(TickNumber tick, std::span<const std::uint32_t> input, double position) {
@@ -35,11 +41,20 @@ void InputBuffer::handle_input(TickNumber tick, std::span<const std::uint32_t> i
     ++refused_;
     return;
   }
-  add_presses(*layout_, input, late_presses_);
+  if (has_press(*layout_, input)) keep_late_press(tick, input);
   if (tick < held_tick_) return;
   std::ranges::copy(input, held_.begin());
   held_tick_ = tick;
   held_since_ = consumed_;
+}
+
+void InputBuffer::keep_late_press(TickNumber tick, std::span<const std::uint32_t> input) {
+  // A button that is held down would otherwise fire on long after its release.
+  if (late_presses_.size() == max_late_presses || (pressed_before(tick) && !late_presses_.empty())) {
+    add_presses(*layout_, input, late_presses_.back());
+  } else {
+    late_presses_.emplace_back(input.begin(), input.end());
+  }
 }
 
 std::span<const std::uint32_t> InputBuffer::consume() {
@@ -52,9 +67,11 @@ std::span<const std::uint32_t> InputBuffer::consume() {
     clear_presses(*layout_, held_);
     if (tick - held_since_ > patience_) std::ranges::copy(neutral_, held_.begin());
   }
+  if (late_presses_.empty()) return current_ = held_;
   current_ = held_;
-  add_presses(*layout_, late_presses_, current_);
-  clear_presses(*layout_, late_presses_);
+  if (has_press(*layout_, current_) && !pressed_before(tick)) return current_;
+  add_presses(*layout_, late_presses_.front(), current_);
+  late_presses_.erase(late_presses_.begin());
   // Two inputs that each passed may not pass as one.
   if (current_ != held_ && !valid(current_)) current_ = held_;
   return current_;

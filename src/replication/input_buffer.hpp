@@ -13,7 +13,7 @@ namespace tickline {
 class InputBuffer {
  public:
   /// `neutral` outlives the buffer. `tick` is the last that has run.
-  InputBuffer(const Game& game, std::span<const std::uint32_t> neutral, int tick_rate, TickNumber tick);
+  InputBuffer(const Game& game, std::span<const std::uint32_t> neutral, int tick_rate, int seats, TickNumber tick);
 
   /// `position` is the room's clock. An input more than two seconds from it is ignored.
   void handle_input(TickNumber tick, std::span<const std::uint32_t> input, double position);
@@ -28,12 +28,17 @@ class InputBuffer {
   std::uint64_t refused() const { return refused_; }
 
  private:
-  bool valid(std::span<const std::uint32_t> input) const { return validate_({layout_, input.data()}); }
+  bool valid(std::span<const std::uint32_t> input) const {
+    return layout_->seats_are_below(seats_, input.data()) && validate_({layout_, input.data()});
+  }
+  bool pressed_before(TickNumber tick) const { return ring_.has(tick - 1) && has_press(*layout_, ring_.at(tick - 1)); }
+  void keep_late_press(TickNumber tick, std::span<const std::uint32_t> input);
 
   const Layout* layout_;
   bool (*validate_)(detail::Record);
   std::span<const std::uint32_t> neutral_;
   TickNumber patience_;
+  int seats_;
   InputRing ring_;
   TickNumber consumed_;
 
@@ -41,8 +46,8 @@ class InputBuffer {
   Lanes held_;
   TickNumber held_tick_;
   TickNumber held_since_;
-  /// Presses that came too late for their own tick.
-  Lanes late_presses_;
+  /// Inputs with a press that came too late for its own tick. Each gets a tick of its own.
+  std::vector<Lanes> late_presses_;
   Lanes current_;
 
   std::optional<InputSlack> slack_;

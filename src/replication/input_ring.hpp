@@ -38,6 +38,11 @@ class InputRing {
   Lanes lanes_;
 };
 
+inline bool has_press(const Layout& layout, std::span<const std::uint32_t> input) {
+  return !std::ranges::equal(input, layout.lanes(),
+                             [](auto value, auto& lane) { return !lane.once || value == lane.usual; });
+}
+
 /// Puts an input's `once` lanes at rest.
 inline void clear_presses(const Layout& layout, std::span<std::uint32_t> input) {
   for (std::size_t i = 0; i < input.size(); ++i) {

@@ -12,7 +12,9 @@ constexpr std::size_t remembered_datagrams = 512;
 constexpr std::size_t max_lead_in_bits = 96;
 /// What they take on average when rows are picked by priority.
 constexpr std::size_t usual_lead_in_bits = 16;
-constexpr float urgent = 1000;
+/// What a tick of waiting adds to a row's priority, where others get 1.
+constexpr float avatar_weight = 1e9;
+constexpr float urgent_weight = 8;
 
 constexpr RowCode removal{.bits_or_offset = 0b001111, .bit_count = 6};
 
@@ -129,12 +131,14 @@ void SnapshotSender::begin(SharedEncoder& encoder) {
 }
 
 void SnapshotSender::defer_by_priority(const History& history) {
+  const Section* with_avatar = nullptr;
   for (const Item& item : items_) {
     Entry& entry = entries_[item.entry];
     const Section& section = history.model().sections()[entry.row.section];
-    const bool first = entry.gone || !section.is_table() ||
-                       history.row(entry.row, history.tick())[section.owner_lane()] == index_of(viewer_);
-    entry.priority += first ? urgent : 1;
+    const bool own = !entry.gone && section.is_table() &&
+                     history.row(entry.row, history.tick())[section.owner_lane()] == index_of(viewer_);
+    if (own && std::exchange(with_avatar, &section) != &section) entry.priority += avatar_weight;
+    entry.priority += own || entry.gone || !section.is_table() ? urgent_weight : 1;
   }
   by_priority_.resize(items_.size());
   std::iota(by_priority_.begin(), by_priority_.end(), 0U);

@@ -42,7 +42,7 @@ TEST(Admission, RefusalsNameTheirCause) {
   EXPECT_THAT(error_for({}).message, HasSubstr("name a world"));
   EXPECT_EQ(error_for({.mode = JoinMode::join, .room = "nowhere"}).code, "room_not_found");
   EXPECT_THAT(error_for({.mode = JoinMode::create, .world = "probe", .capacity = 9}).message, HasSubstr("1 to 8"));
-  EXPECT_THAT(error_for({.mode = JoinMode::create, .world = "probe", .tick_rate = 241}).message, HasSubstr("1 to 240"));
+  EXPECT_THAT(error_for({.mode = JoinMode::create, .world = "probe", .tick_rate = 61}).message, HasSubstr("1 to 60"));
   EXPECT_THAT(error_for({.world = "plaza"}).message, HasSubstr("built for another schema"));
   EXPECT_TRUE(server.node().admission().rooms().empty());
 }
@@ -93,7 +93,41 @@ TEST(Admission, AKeyHasOneSeatAndTheNewerConnectionGetsIt) {
   EXPECT_EQ(newer.seat(), older.seat());
   EXPECT_EQ(server.game(newer).joins.size(), 1U);
   EXPECT_THAT(server.game(newer).numbers, ElementsAre(1, 2));
+  EXPECT_THAT(server.game(newer).rejoins, ElementsAre(newer.seat()));
   EXPECT_EQ(newer.numbers.back(), 2);
+}
+
+TEST(Admission, AKeyThatLeavesAndComesBackIsNeverInTheGameTwice) {
+  ProbeServer server;
+  const Tester& first = server.join({.key = 5});
+  for (int i = 0; i < 100; ++i) ASSERT_TRUE(first.send(i, server.now()));
+  first.core().link().leave();
+  const Tester& second = server.join({.key = 5});
+  server.run_for(4s);
+  EXPECT_EQ(server.game(second).most_players, 1U);
+  EXPECT_EQ(server.game(second).joins.size(), 2U);
+  EXPECT_EQ(second.world().walkers.size(), 1U);
+}
+
+TEST(Admission, OneAddressKeepsOnlySoManyRoomsOpen) {
+  ProbeServer server({.limits = {.max_rooms_per_address = 1}});
+  const SimulatedClientSetup creating{.core = {.request = {.mode = JoinMode::create}}, .address = "a"};
+  const Tester& first = server.join(creating);
+  EXPECT_EQ(server.join(creating).error().code, "rate_limited");
+  first.core().link().leave();
+  server.run_for(31s);
+  EXPECT_EQ(server.join(creating).status(), Status::connected);
+}
+
+TEST(Admission, SmallRoomsShareAWakeUpAndLargeOnesAreStaggered) {
+  ProbeServer server({.worlds = {World::of(game_of<plaza::Plaza>())}});
+  for (const std::uint64_t capacity : {8U, 8U, 256U, 256U, 256U, 256U}) {
+    server.add_client({.core = {.request = {.mode = JoinMode::create, .capacity = capacity}}});
+    server.run_for(50ms);
+  }
+  std::vector<int> phases;
+  for (const auto& room : server.node().admission().rooms()) phases.push_back(room->phase());
+  EXPECT_THAT(phases, ElementsAre(0, 0, 1, 2, 3, 0));
 }
 
 TEST(Admission, ALateJoinerSeesWhatChangedWhileTheRoomWasEmpty) {

@@ -23,8 +23,8 @@ class BadClient : public ::testing::Test, private Transport {
     node_.handle_open(id, {.stream = false}, now_);
     return id;
   }
-  Hello hello_for(ConnectionId id) {
-    const FakeSigner signer(std::to_underlying(id));
+  Hello hello_for(ConnectionId id) { return hello_for(id, FakeSigner(std::to_underlying(id))); }
+  Hello hello_for(ConnectionId id, const FakeSigner& signer) {
     Hello hello{.key = signer.public_key()};
     hello.signature = signer.sign(hello.signed_bytes(decode<Challenge>(sent_[id].at(0)).value_or(Challenge{}).nonce));
     return hello;
@@ -161,6 +161,15 @@ TEST_F(BadClient, AHelloIsGoodOnlyAsSignedAndOnlyOnItsOwnConnection) {
   EXPECT_TRUE(node().admission().rooms().empty());
 }
 
+TEST_F(BadClient, ALateHelloFromAnAbandonedAttemptLeavesTheLiveConnectionAlone) {
+  const ConnectionId abandoned = connect();
+  const ConnectionId live = connect();
+  say(live, hello_for(live, FakeSigner(1)));
+  say(abandoned, hello_for(abandoned, FakeSigner(1)));
+  EXPECT_TRUE(closed(abandoned));
+  EXPECT_FALSE(closed(live));
+}
+
 TEST_F(BadClient, AnotherProtocolVersionIsToldSo) {
   const ConnectionId id = connect();
   say(id, Hello{.version = 7});
@@ -226,8 +235,43 @@ TEST(SlowClient, QueuedMessagesAreCapped) {
   EXPECT_LT(deaf.client().bytes_sent_to, 200'000U);
   EXPECT_EQ(reader.bulk_received, 300);
   deaf.client().deaf = false;
-  server.run_for(100ms);
+  server.run_for(5ms);
   EXPECT_EQ(deaf.error().code, "too_far_behind");
+  server.run_for(1s);
+  EXPECT_EQ(deaf.status(), Status::connected);
+  EXPECT_THAT(server.game(reader).rejoins, ElementsAre(deaf.seat()));
+}
+
+TEST(SlowClient, ASendPastTheCapFailsAtOnceAndCostsNobodyASeat) {
+  ProbeServer server;
+  const Tester& player = server.join({.path = {.stream = true}});
+  server.game(player).bulk_to_send = 400;
+  server.run_for(4s);
+  EXPECT_GT(server.game(player).failed_sends, 100);
+  EXPECT_EQ(player.bulk_received + server.game(player).failed_sends, 400);
+  EXPECT_THAT(player.statuses, ElementsAre(Status::connected));
+}
+
+TEST(SlowClient, MessagesWaitOnTheServerUntilTheProgramReadsThem) {
+  ProbeServer server({.limits = {.max_queued_bytes = 1 << 24}});
+  Tester& player = server.join({.path = {.stream = true}});
+  player.client().frames_run = false;
+  server.game(player).numbers_to_send = 100'000;
+  server.run_for(3s);
+  player.client().frames_run = true;
+  server.run_for(5s);
+  EXPECT_EQ(player.numbers.size(), 100'000U);
+}
+
+TEST(Validation, ASeatBeyondTheRoomNeverReachesTheGame) {
+  ProbeServer server;
+  const Tester& player = server.join();
+  for (const Number command : {Number{1, Seat{7}}, Number{2, Seat{8}}, Number{3, Seat::none}}) {
+    ASSERT_TRUE(
+        player.core().send_command(TypedRecord::of(0, &command, player.core().model()->commands()), server.now()));
+  }
+  server.run_for(1s);
+  EXPECT_THAT(server.game(player).numbers, ElementsAre(1, 3));
 }
 
 TEST(Validation, RefusedInputsAndCommandsAreReportedToTheirSender) {

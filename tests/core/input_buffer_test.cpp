@@ -16,7 +16,7 @@ class InputBufferTest : public ::testing::Test {
  private:
   const Layout& layout_ = game_of<Probe>().model->input();
   Lanes neutral_ = layout_.usual_lanes();
-  InputBuffer buffer_{game_of<Probe>(), neutral_, 60, 0};
+  InputBuffer buffer_{game_of<Probe>(), neutral_, 60, 8, 0};
 };
 
 TEST_F(InputBufferTest, UsesEachInputOnItsOwnTickInAnyOrder) {
@@ -43,6 +43,14 @@ TEST_F(InputBufferTest, ALatePressCountsOnce) {
   EXPECT_TRUE(next().press);
   arrive(1, {.press = true});
   EXPECT_FALSE(next().press);
+}
+
+TEST_F(InputBufferTest, LateTapsEachCountButAHeldButtonDoesNotLinger) {
+  for (int i = 0; i < 20; ++i) next();
+  for (TickNumber tick = 1; tick <= 20; ++tick) arrive(tick, {.press = tick == 2 || tick == 4 || tick > 8});
+  int presses = 0;
+  for (int i = 0; i < 20; ++i) presses += next().press ? 1 : 0;
+  EXPECT_EQ(presses, 3);
 }
 
 TEST_F(InputBufferTest, AnInputThatTheGameRefusesIsMissing) {

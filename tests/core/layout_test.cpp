@@ -171,6 +171,29 @@ std::string problem_with() {
   return game ? "" : game.error().message;
 }
 
+struct Armoury {
+  struct Input {
+    int weapon = -1;
+    static constexpr void fields(auto& self, auto& field) { field("weapon", self.weapon, Range{-1, 3}, once); }
+  };
+  void step(Tick<Input>& /*tick*/) {}
+};
+
+struct Zoom {
+  float level = 0;
+  static constexpr void fields(auto& self, auto& field) {
+    field("level", self.level, Range{0.1, 0.9}, Precision{0.25});
+  }
+};
+
+TEST(Schema, AOnceFieldMustRestAtZero) { EXPECT_THAT(problem_with<Armoury>(), HasSubstr("\"weapon\" must default")); }
+
+TEST(Schema, RoundingNeverLeavesTheRange) {
+  const Field level = detail::describe_struct<Zoom, detail::Place::input>("").children.at(0);
+  EXPECT_EQ(level.min, 1);
+  EXPECT_EQ(level.max, 3);
+}
+
 TEST(Schema, WhatIsTooLargeIsRefusedAtTheStartByName) {
   EXPECT_THAT((problem_with<Holding<bool, Commands<>, Messages<Essay>>>()),
               HasSubstr("the message \"essay\" can take"));

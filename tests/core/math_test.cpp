@@ -107,6 +107,21 @@ TEST(Table, GivesAReusedSlotANewId) {
   EXPECT_EQ(coins.spawn()->value, 1);
 }
 
+TEST(Table, AssigningAnEntityCopiesOnlyItsFieldsAndAssigningATableEverything) {
+  Table<Coin, 3> coins;
+  auto& original = *coins.spawn(Seat{1}) = Coin{7};
+  auto& clone = *coins.spawn(Seat{2}) = original;
+  EXPECT_EQ(clone.value, 7);
+  EXPECT_EQ(clone.owner(), Seat{2});
+  EXPECT_EQ(coins.find(clone.id()), &clone);
+
+  Table<Coin, 3> saved;
+  saved = coins;
+  coins.clear();
+  EXPECT_EQ(coins.size(), 0U);
+  EXPECT_EQ(saved.owned_by(Seat{2})->id(), clone.id());
+}
+
 TEST(Table, NoIdIsNoneWhenTheGenerationWraps) {
   Table<Coin, 1> coins;
   for (int i = 0; i < 70000; ++i) {

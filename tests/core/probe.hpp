@@ -21,7 +21,12 @@ struct Walker {
 struct Number {
   static constexpr auto type_name = "number";
   int value = 0;
-  static constexpr void fields(auto& self, auto& field) { field("value", self.value, Range{-1, 1000000}); }
+  Seat about = Seat::none;
+
+  static constexpr void fields(auto& self, auto& field) {
+    field("value", self.value, Range{-1, 1000000});
+    field("about", self.about);
+  }
 };
 
 struct Bulk {
@@ -50,11 +55,15 @@ struct Probe {
   static constexpr void fields(auto& self, auto& field) { field("walkers", self.walkers); }
 
   std::vector<Seat> joins;
+  std::vector<Seat> rejoins;
   std::vector<Seat> leaves;
   std::vector<int> numbers;
   int connected_players = 0;
-  /// How many Bulk messages everyone gets on the next tick.
+  std::size_t most_players = 0;
+  /// How many messages everyone gets on the next tick.
   int bulk_to_send = 0;
+  int numbers_to_send = 0;
+  int failed_sends = 0;
 
   static bool validate(const Input& input) { return input.move != forbidden_move; }
   static bool validate(const Number& number) { return number.value >= 0; }
@@ -68,12 +77,17 @@ struct Probe {
   void step(Tick<Input, Commands<Number>, Messages<Number, Bulk>>& tick) {
     for (const Seat seat : tick.joins()) walkers.spawn(joins.emplace_back(seat));
     for (const Seat seat : tick.leaves()) walkers.despawn_owned_by(leaves.emplace_back(seat));
+    for (const Seat seat : tick.rejoins()) rejoins.push_back(seat);
+    most_players = std::max(most_players, tick.players().size());
     for (const auto command : tick.commands()) {
       const Number number = command.get<Number>().value_or(Number{});
       numbers.push_back(number.value);
       tick.send(command.seat(), number);
     }
-    for (; bulk_to_send > 0; --bulk_to_send) tick.broadcast(Bulk{std::string(Text<15000>::capacity, 'x')});
+    for (; bulk_to_send > 0; --bulk_to_send) {
+      if (!tick.broadcast(Bulk{std::string(Text<15000>::capacity, 'x')})) ++failed_sends;
+    }
+    for (; numbers_to_send > 0; --numbers_to_send) tick.broadcast(Number{});
     for (auto& walker : walkers) predict(walker, tick.input(walker.owner()), tick.dt());
     connected_players = 0;
     for (const Seat seat : tick.players()) connected_players += tick.connected(seat) ? 1 : 0;

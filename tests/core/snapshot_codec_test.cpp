@@ -51,6 +51,16 @@ void play(std::uint64_t seed, const PathConditions& path, Duration duration) {
   for (const SimulatedClient* client : {&early, &late}) {
     EXPECT_GT(client->core().snapshot_count(), 30U);
     EXPECT_EQ(client->core().stats().decode_errors, 0U);
+    // The audit sees only what packets vouch for, so this checks that no row is passed over.
+    const Replica& replica = *client->core().replica();
+    ASSERT_GT(replica.tracks(replica.model().find_table("things").value_or(0)).size(),
+              decltype(T::things)::capacity / 2);
+    for (std::size_t section = 0; section < replica.model().sections().size(); ++section) {
+      for (const Track& track : replica.tracks(section)) {
+        if (track.size() == 0 || !replica.model().sections()[section].alive(track.row(0))) continue;
+        EXPECT_GT(track.span(0).last, replica.tick() - 90);
+      }
+    }
   }
 }
 
@@ -96,6 +106,39 @@ TEST(SnapshotCodec, NoRowStarvesUnderATightBudgetAndTheOwnOneAlwaysGoes) {
     // A bot that waves is at rest for two seconds, and may go unconfirmed for as long.
     EXPECT_GT(track.span(0).last, 200 - 120 - 20);
   }
+}
+
+TEST(SnapshotCodec, AnOwnArmyDoesNotStarveTheRest) {
+  Source<plaza::Plaza> source;
+  for (int i = 0; i < 300; ++i) source.game().avatars.spawn(i < 200 ? Seat{7} : Seat{8});
+  SnapshotSender sender({.packet_bytes = 1000, .tick_bytes = 200}, Seat{7});
+  Replica replica = source.make_replica(true);
+  for (int tick = 1; tick <= 300; ++tick) {
+    for (auto& avatar : source.game().avatars) avatar.position.x = Fixed{tick} / 8;
+    source.step();
+    for (const Buffer& packet : source.packets_for(sender)) replica.handle_packet(packet);
+  }
+  ASSERT_EQ(replica.tracks(0).size(), 300U);
+  for (const Track& track : replica.tracks(0)) EXPECT_GT(track.span(0).last, 300 - 120);
+}
+
+TEST(SnapshotCodec, GenerationsAndTeleportCountsWrap) {
+  Source<Probe> source;
+  auto& walkers = source.game().walkers;
+  for (int i = 0; i < 65500; ++i) walkers.despawn(walkers.spawn()->id());
+  const EntityId first = walkers.spawn()->id();
+  auto* jumper = walkers.spawn();
+  SnapshotSender sender({}, Seat::none);
+  Replica replica = source.make_replica(true);
+  for (int tick = 0; tick < 300; ++tick) {
+    walkers.despawn(walkers.begin()->id());
+    walkers.spawn();
+    jumper->teleport();
+    source.step();
+    ASSERT_EQ(replica.handle_packet(source.packets_for(sender).at(0)), Replica::Outcome::applied);
+    ASSERT_EQ(find_mismatch(replica, source.frame()), std::nullopt);
+  }
+  EXPECT_LT(walkers.begin()->id(), first);
 }
 
 TEST(SnapshotCodec, EntitiesAtRestCostNothing) {

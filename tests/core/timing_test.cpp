@@ -21,7 +21,7 @@ std::uint64_t corrections_while_dodging(ProbeServer& server, Tester& player, int
 }
 
 TEST(Timing, EachRoomHoldsItsOwnRate) {
-  ProbeServer server;
+  ProbeServer server({.limits = {.max_tick_rate = 240}});
   std::vector<const Tester*> players;
   for (const std::uint64_t rate : {1U, 7U, 60U, 240U}) {
     players.push_back(
@@ -126,14 +126,17 @@ TEST(Timing, TheLeadAdaptsToLagJitterAndLoss) {
 }
 
 TEST(Timing, EachPressCountsOnceThroughLoss) {
-  ProbeServer server;
-  Tester& player = server.join({.path = {.rtt = 120ms, .jitter = 30ms, .loss = 0.2}, .frame_time = 4ms});
-  for (int i = 0; i < 100; ++i) {
-    player.input.press = true;
-    server.run_for(210ms);
+  for (const bool stream : {false, true}) {
+    ProbeServer server;
+    const PathConditions path{.rtt = 200ms, .jitter = 30ms, .loss = stream ? 0.1 : 0.2, .stream = stream};
+    Tester& player = server.join({.path = path, .frame_time = 4ms});
+    for (int i = 0; i < 300; ++i) {
+      player.input.press = true;
+      server.run_for(120ms);
+    }
+    server.run_for(3s);
+    EXPECT_EQ(server.walker(player).presses, 300) << (stream ? "on a stream" : "on datagrams");
   }
-  server.run_for(1s);
-  EXPECT_EQ(server.walker(player).presses, 100);
 }
 
 }  // namespace

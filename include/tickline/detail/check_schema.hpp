@@ -27,6 +27,9 @@ constexpr void check_range(const Options& options, double step) {
   if ((range.max - range.min) / step > 4294967295.0 || reach > 1e11 || reach / step > 1e15) {
     wrong_schema("tickline: more than 2^32 steps; narrow the Range or give a coarser Precision");
   }
+  if (first_step(range.min, step) > -first_step(-range.max, step)) {
+    wrong_schema("tickline: no multiple of the Precision lies in the Range");
+  }
   if (std::same_as<T, float> && reach / step > 0x1p22) {
     wrong_schema("tickline: a float is not that exact; give a coarser Precision, or use double");
   }

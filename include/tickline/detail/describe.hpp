@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <memory>
 #include <tickline/detail/check_schema.hpp>
 
@@ -79,8 +78,8 @@ void describe_scalar(Field& field, const Options& options) {
     field.kind = Real<T> ? Kind::number : Kind::integer;
     if constexpr (Real<T>) field.step = step_of<T>(options);
     const Range range = options.range.value_or(Range{0, 0});
-    field.min = std::llround(range.min / field.step);
-    field.max = std::llround(range.max / field.step);
+    field.min = first_step(range.min, field.step);
+    field.max = -first_step(-range.max, field.step);
   }
 }
 

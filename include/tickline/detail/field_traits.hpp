@@ -91,6 +91,13 @@ constexpr double step_of(const Options& options) {
   }
 }
 
+/// The first multiple of `step` that is not below `bound`, in steps. It forgives the rounding of decimal constants.
+constexpr std::int64_t first_step(double bound, double step) {
+  const double steps = bound / step - 1e-3;
+  const auto whole = static_cast<std::int64_t>(steps);
+  return static_cast<double>(whole) < steps ? whole + 1 : whole;
+}
+
 template <class T>
 constexpr Storage storage_of() {
   if constexpr (std::is_enum_v<T>) {

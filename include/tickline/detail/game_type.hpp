@@ -51,8 +51,8 @@ struct CommandRecord {
 class MessageSink {
  public:
   virtual ~MessageSink() = default;
-  virtual void send(Seat seat, std::size_t type, const void* message) = 0;
-  virtual void broadcast(std::size_t type, const void* message) = 0;
+  virtual bool send(Seat seat, std::size_t type, const void* message) = 0;
+  virtual bool broadcast(std::size_t type, const void* message) = 0;
 };
 
 /// All that a step may read besides the state.
@@ -60,6 +60,7 @@ struct TickData {
   TickNumber number = 0;
   int rate = 60;
   std::span<const Seat> joins;
+  std::span<const Seat> rejoins;
   std::span<const Seat> leaves;
   std::span<const Seat> players;
   /// By seat.
