@@ -13,7 +13,11 @@ void prefetch(std::span<T> memory) {
   // Past this the processor has seen the pattern.
   constexpr std::size_t most = 16 * line;
   const auto bytes = std::as_bytes(memory);
-  for (std::size_t at = 0; at < bytes.size() && at < most; at += line) __builtin_prefetch(&bytes[at]);
+  for (std::size_t at = 0; at < bytes.size() && at < most; at += line) {
+    __builtin_prefetch(&bytes[at]);
+    // Without this, g++ finds that the loop does nothing, and drops it.
+    asm volatile("");
+  }
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include <algorithm>
 #include <array>
@@ -73,7 +74,14 @@ Result<std::vector<Endpoint>> resolve(const std::string& host, std::uint16_t por
 }
 
 Descriptor open_socket(const Endpoint& endpoint) {
-  return Descriptor(socket(endpoint.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  Descriptor opened(socket(endpoint.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  // Where BBR is the default, it would pace a game's small packets with timers and work on every acknowledgement.
+  // Accepted sockets inherit the choice. Reno is the one that any user may pick.
+  for (const std::string_view name : {"cubic", "reno"}) {
+    const auto size = static_cast<socklen_t>(name.size());
+    if (!opened || setsockopt(opened.number(), IPPROTO_TCP, TCP_CONGESTION, name.begin(), size) == 0) break;
+  }
+  return opened;
 }
 
 Result<Descriptor> listen_on(const std::string& host, std::uint16_t port) {
