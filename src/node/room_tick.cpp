@@ -33,6 +33,9 @@ void Room::receive(TransportListener& listener, TimePoint now) {
     if (seated) prefetch_object(*seated);
   }
   history_.prefetch();
+  prefetch(std::span(states_));
+  prefetch(std::span(present_));
+  prefetch(std::span(input_packet_.lanes));
   encoder_.prefetch();
   for (const auto& seated : players_) {
     if (seated && seated->link) connections_->prefetch(seated->link->connection);

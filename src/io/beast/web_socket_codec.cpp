@@ -114,7 +114,11 @@ class WebSocketCodec::Engine {
   void prefetch() const {
     prefetch_object(*this);
     pipe_.next.prefetch();
-    prefetch_object(stream_.next_layer());
+    // Beast's state follows the next layer, on both sides of a read buffer of which only the start is used.
+    // Were that to change, these would only be wasted hints.
+    const auto* state = reinterpret_cast<const std::byte*>(&stream_.next_layer());
+    tickline::prefetch(std::span(state - 64, 704));
+    tickline::prefetch(std::span(state + 1792, 704));
     tickline::prefetch(packet());
     __builtin_prefetch(pipe_.output.data());
   }
