@@ -6,7 +6,7 @@
   build_packages=(
     g++ cmake ninja-build pkg-config ccache ca-certificates
     libboost1.81-dev libsodium-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
-    libfmt-dev libspdlog-dev libxxhash-dev libutf8proc-dev
+    libfmt-dev libutf8proc-dev
     clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
   )
   test_libraries=(libgtest-dev libgmock-dev)

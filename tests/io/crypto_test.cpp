@@ -78,7 +78,7 @@ TEST(AdminToken, AFolderThatCannotBeWrittenIsNamed) {
   // Root may write anywhere, so it runs this part as nobody.
   fs::permissions(folder.path(), fs::perms{0555});
   const uid_t user = geteuid();
-  if (user == 0 && seteuid(65534) != 0) GTEST_SKIP() << "can't give up root";
+  ASSERT_TRUE(user != 0 || seteuid(65534) == 0) << "can't give up root";
   const auto token = load_or_create_admin_token(folder.path());
   ASSERT_EQ(seteuid(user), 0);
   fs::permissions(folder.path(), fs::perms{0700});
