@@ -40,6 +40,26 @@ TEST_F(WebSocketServer, AnswersTheKeyAndDeclinesCompression) {
   EXPECT_THAT(response, Not(HasSubstr("deflate")));
 }
 
+TEST_F(WebSocketServer, AConnectionOnDemandIsReadOnlyWhenAsked) {
+  server.web->receive_on_demand(id);
+  EXPECT_EQ(server.web->watched_count(), 0);
+  peer.write(frame(Opcode::binary, "input"));
+  server.poll();
+  EXPECT_THAT(server.packets, IsEmpty());
+
+  const auto receive_until = [&](const auto& list) {
+    return server.poll_until([&] {
+      server.web->receive(id, server, server.now);
+      return !list.empty();
+    });
+  };
+  ASSERT_TRUE(receive_until(server.packets));
+  EXPECT_THAT(server.packets, ElementsAre("input"));
+  peer.disconnect();
+  ASSERT_TRUE(receive_until(server.closed));
+  EXPECT_EQ(server.web->watched_count(), 0);
+}
+
 TEST_F(WebSocketServer, PacketsOfEverySizeGoBothWays) {
   server.on_packet = [&](ConnectionId from, Bytes packet) { server.send(from, as_text(packet)); };
   for (const std::size_t size : {0u, 1u, 125u, 126u, 256u, 257u, 1536u, 5000u, 16384u, 3u}) {
