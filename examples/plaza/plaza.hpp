@@ -118,7 +118,7 @@ struct Plaza {
     const auto shell = static_cast<int>(floor(sqrt(Fixed{n})));
     const int along = n - shell * shell;
     const auto metres = [](int i) { return i % 2 == 0 ? -5 - 5 * i : 5 * i; };
-    return {metres(std::min(along, shell)), 1, metres(std::min(2 * shell - along, shell))};
+    return {metres(std::min(2 * shell - along, shell)), 1, metres(std::min(along, shell))};
   }
 
   void set_bot_count(int wanted, tickline::Vec3 near, tickline::Random& random) {
