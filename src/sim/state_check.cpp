@@ -10,6 +10,17 @@ std::string name_of_lane(const Section& section, std::size_t lane) {
   return "owner, teleports or id";
 }
 
+const std::uint32_t* server_row(const Section& section, const Lanes& lanes, std::size_t index) {
+  const std::size_t at = index * section.stride();
+  return at < lanes.size() && section.alive(&lanes[at]) ? &lanes[at] : nullptr;
+}
+
+const std::uint32_t* client_row(const Section& section, std::span<const Track> tracks, std::size_t index,
+                                TickNumber tick) {
+  const std::uint32_t* row = index < tracks.size() ? tracks[index].row_on(tick) : nullptr;
+  return row != nullptr && section.alive(row) ? row : nullptr;
+}
+
 /// Either row is null when there is no entity.
 std::optional<std::string> compare_rows(const Section& section, const std::uint32_t* server,
                                         const std::uint32_t* client) {
@@ -30,18 +41,13 @@ std::optional<std::string> find_mismatch(const Replica& replica, const Frame& fr
     const Section& section = sections[number];
     const Lanes& lanes = frame.sections[number];
     const std::span<const Track> tracks = replica.tracks(number);
-    const auto if_alive = [&](const std::uint32_t* row) {
-      return row != nullptr && section.alive(row) ? row : nullptr;
-    };
 
     for (std::size_t index = 0; index < std::max(tracks.size(), lanes.size() / section.stride()); ++index) {
       const std::size_t slot = section.first_slot + index;
       while (range != replica.known().end() && range->end <= slot) ++range;
       if (range == replica.known().end() || slot < range->first) continue;
-      const std::size_t at = index * section.stride();
       const auto difference =
-          compare_rows(section, if_alive(at < lanes.size() ? &lanes[at] : nullptr),
-                       if_alive(index < tracks.size() ? tracks[index].row_on(replica.tick()) : nullptr));
+          compare_rows(section, server_row(section, lanes, index), client_row(section, tracks, index, replica.tick()));
       if (!difference) continue;
       const std::string row = section.is_table() ? section.name + "[" + std::to_string(index) + "] " : "";
       return "tick " + std::to_string(replica.tick()) + ": " + row + *difference;
