@@ -1,22 +1,7 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import {
-  clientOf,
-  INSECURE_HOST,
-  launchChromium,
-  playing,
-  profileFor,
-  seesNames,
-  waitFor,
-  walkInSightOf,
-} from "./support/browser.mjs";
+import { test } from "node:test";
+import { clientOf, INSECURE_HOST, playing, profileFor, seesNames, waitFor, walkInSightOf } from "./support/browser.mjs";
 import { roomsOf, serverFor } from "./support/server.mjs";
-
-let browser;
-before(async () => {
-  browser = await launchChromium();
-});
-after(() => browser?.close());
 
 const keyOf = async (page) => (await clientOf(page)).publicKey;
 const seesShips = (page, count) => waitFor(page, (wanted) => window.tickline.world.ships.length === wanted, count);
@@ -24,7 +9,7 @@ const seesShips = (page, count) => waitFor(page, (wanted) => window.tickline.wor
 for (const host of ["127.0.0.1", INSECURE_HOST]) {
   test(`on ${host} a copied tab is another player, and a reload keeps its key and leaves no ghost`, async (t) => {
     const server = await serverFor(t);
-    const profile = await profileFor(t, browser, `http://${host}:${server.port}`);
+    const profile = await profileFor(t, `http://${host}:${server.port}`);
     const first = await profile.open("/arena/");
     // As "Duplicate tab" does, this copies the session storage.
     const [second] = await Promise.all([first.waitForEvent("popup"), first.evaluate(() => void open(location.href))]);
@@ -48,7 +33,7 @@ for (const host of ["127.0.0.1", INSECURE_HOST]) {
 
 test("the plaza plays outside a secure context", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, `http://${INSECURE_HOST}:${server.port}`);
+  const profile = await profileFor(t, `http://${INSECURE_HOST}:${server.port}`);
   const tabs = [await profile.open("/plaza/?name=Ada"), await profile.open("/plaza/?name=Bo")];
   assert.equal(await tabs[0].evaluate(() => !!(isSecureContext || crypto.subtle || navigator.locks)), false);
   for (const tab of tabs) await seesNames(tab, ["Ada", "Bo"]);
@@ -58,7 +43,7 @@ test("the plaza plays outside a secure context", async (t) => {
 
 test("with storage blocked, each tab has a key for the visit", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, server.url);
+  const profile = await profileFor(t, server.url);
   await profile.context.addInitScript(() => {
     const get = () => {
       throw new DOMException("Access is denied for this document.", "SecurityError");
@@ -72,7 +57,7 @@ test("with storage blocked, each tab has a key for the visit", async (t) => {
 
 test("a stored key that is damaged or from a newer version is passed over and left alone", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, server.url);
+  const profile = await profileFor(t, server.url);
   const stored = { "tickline.player-1": "junk", "tickline.player-2": "tickline-player-key 2\nsomething\n" };
   await profile.context.addInitScript((items) => origin === "null" || Object.assign(localStorage, items), stored);
   const storage = await (await profile.open("/arena/")).evaluate(() => ({ ...localStorage }));

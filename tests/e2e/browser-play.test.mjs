@@ -1,18 +1,12 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { clientOf, launchChromium, profileFor, seesNames, waitFor, walkInSightOf } from "./support/browser.mjs";
+import { test } from "node:test";
+import { clientOf, profileFor, seesNames, waitFor, walkInSightOf } from "./support/browser.mjs";
 import { until } from "./support/programs.mjs";
 import { serverFor } from "./support/server.mjs";
 
-let browser;
-before(async () => {
-  browser = await launchChromium();
-});
-after(() => browser?.close());
-
 test("three tabs are three players who see each other move, with nothing from other hosts", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, server.url);
+  const profile = await profileFor(t, server.url);
   const names = ["Ada", "Bo", "Cy"];
   const tabs = await Promise.all(names.map((name) => profile.open(`/plaza/?name=${name}`)));
   const clients = await Promise.all(tabs.map(clientOf));
@@ -52,7 +46,7 @@ async function timeKeyPress() {
 
 test("at 150 ms round trip the own avatar answers a key within two frames", async (t) => {
   const server = await serverFor(t);
-  const page = await (await profileFor(t, browser, server.url)).open("/plaza/");
+  const page = await (await profileFor(t, server.url)).open("/plaza/");
   await page.click("#overlay summary");
   await page.locator("#lag").fill("150");
   await page.locator("#lag").blur();
@@ -75,7 +69,7 @@ test("at 150 ms round trip the own avatar answers a key within two frames", asyn
 
 test("names and chat stay text, and bots can be added", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, server.url);
+  const profile = await profileFor(t, server.url);
   const [speaker, listener] = [await profile.open("/plaza/"), await profile.open("/plaza/")];
   const name = "<b id=x>Zoë</b>";
   const text = '<img id=y src="/nothing"> & 你好';
@@ -110,7 +104,7 @@ function hunt() {
 
 test("in the arena, shooting another tab scores", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, server.url);
+  const profile = await profileFor(t, server.url);
   const [shooter, target] = [await profile.open("/arena/"), await profile.open("/arena/")];
   await waitFor(shooter, () => window.tickline.world.ships.length === 2);
   await shooter.evaluate(hunt);

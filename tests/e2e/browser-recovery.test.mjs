@@ -1,29 +1,14 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  bannerShows,
-  clientOf,
-  launchChromium,
-  playing,
-  profileFor,
-  seesNames,
-  waitFor,
-  walkInSightOf,
-} from "./support/browser.mjs";
+import { bannerShows, clientOf, playing, profileFor, seesNames, waitFor, walkInSightOf } from "./support/browser.mjs";
 import { serverFor } from "./support/server.mjs";
-
-let browser;
-before(async () => {
-  browser = await launchChromium();
-});
-after(() => browser?.close());
 
 const all = (tabs, action) => Promise.all(tabs.map(action));
 
 test("tabs show a paused server and a killed one, and come back each time", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, server.url);
+  const profile = await profileFor(t, server.url);
   const tabs = [await profile.open("/plaza/?name=Ada"), await profile.open("/plaza/?name=Bo")];
   tabs.push(await profile.open(`/plaza/?name=Cy&room=${(await clientOf(tabs[0])).roomId}`));
   const names = ["Ada", "Bo", "Cy"];
@@ -70,7 +55,7 @@ async function hide() {
 
 test("a tab with no frames and no timers keeps its seat, and is right on its first frame back", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, server.url);
+  const profile = await profileFor(t, server.url);
   const [hidden, walker] = [await profile.open("/plaza/?name=Ada"), await profile.open("/plaza/?name=Bo")];
   await seesNames(hidden, ["Ada", "Bo"]);
   const { seat } = await clientOf(hidden);
@@ -89,7 +74,7 @@ test("a tab with no frames and no timers keeps its seat, and is right on its fir
 
 test("a page restored from the back/forward cache joins its room again", async (t) => {
   const server = await serverFor(t);
-  const profile = await profileFor(t, browser, server.url);
+  const profile = await profileFor(t, server.url);
   const [traveller, watcher] = [await profile.open("/arena/"), await profile.open("/arena/")];
   const ships = (count) => waitFor(watcher, (wanted) => window.tickline.world.ships.length === wanted, count);
   await ships(2);
@@ -112,7 +97,7 @@ test("a page restored from the back/forward cache joins its room again", async (
 
 test("a page whose room is gone says so, and offers another", async (t) => {
   const server = await serverFor(t);
-  const page = await (await profileFor(t, browser, server.url)).context.newPage();
+  const page = await (await profileFor(t, server.url)).context.newPage();
   await page.goto(`${server.url}/arena/?room=0123456789`);
   await bannerShows(page, "closed");
   assert.match(await page.textContent("#status-detail"), /there is no room "0123456789"/);

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 import { PATIENCE_MS } from "./programs.mjs";
 
@@ -13,7 +14,7 @@ function findChromium() {
   return paths.find(existsSync) ?? assert.fail("chromium is not on the PATH; run ./dev test, or install it");
 }
 
-export function launchChromium() {
+function launchChromium() {
   return chromium.launch({
     executablePath: findChromium(),
     // Playwright turns the back/forward cache off, but users have it.
@@ -26,8 +27,15 @@ export function launchChromium() {
   });
 }
 
+// One Chromium serves all the tests of the file that imports this.
+let browser;
+before(async () => {
+  browser = await launchChromium();
+});
+after(() => browser?.close());
+
 /** One person's browser, for the length of a test: its tabs share storage. It notes their requests and errors. */
-export async function profileFor(t, browser, origin) {
+export async function profileFor(t, origin) {
   const context = await browser.newContext({ viewport: { width: 400, height: 300 } });
   context.setDefaultTimeout(PATIENCE_MS);
   t.after(() => context.close());
