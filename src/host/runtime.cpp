@@ -37,7 +37,7 @@ Runtime::~Runtime() {
 }
 
 int Runtime::poll() {
-  // One reading for both, so that no tick runs that fell due after its inputs were last looked for.
+  // One reading for both, so that a slow room runs no tick that fell due after its sockets were last read.
   polled_at_ = current_time();
   web_->poll(node_, handler_, polled_at_);
   return node_.update(polled_at_);

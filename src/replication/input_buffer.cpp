@@ -67,9 +67,8 @@ std::span<const std::uint32_t> InputBuffer::consume() {
     clear_presses(*layout_, held_);
     if (tick - held_since_ > patience_) std::ranges::copy(neutral_, held_.begin());
   }
-  if (late_presses_.empty()) return current_ = held_;
   current_ = held_;
-  if (has_press(*layout_, current_) && !pressed_before(tick)) return current_;
+  if (late_presses_.empty() || (has_press(*layout_, current_) && !pressed_before(tick))) return current_;
   add_presses(*layout_, late_presses_.front(), current_);
   late_presses_.erase(late_presses_.begin());
   // Two inputs that each passed may not pass as one.
