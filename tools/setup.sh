@@ -7,6 +7,7 @@
     g++ cmake ninja-build pkg-config ccache ca-certificates
     libboost1.81-dev libsodium-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
     libfmt-dev libutf8proc-dev
+    libgnutls28-dev libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev
     clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
   )
   test_libraries=(libgtest-dev libgmock-dev)

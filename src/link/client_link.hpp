@@ -14,6 +14,8 @@ struct LinkSetup {
   /// For spreading retries, and for artificial loss.
   std::uint64_t seed = 0;
   std::uint64_t schema_hash = 0;
+  /// The host in the server's address, in lower case, IPv6 without its brackets.
+  std::string server_name;
 };
 
 struct LinkTotals {

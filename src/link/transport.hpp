@@ -34,8 +34,8 @@ class Transport {
   virtual void send(ConnectionId connection, Lane lane, Bytes packet) = 0;
   /// Hands what `send` has gathered for this connection to the network.
   virtual void flush(ConnectionId connection) = 0;
-  /// Bytes that the network would not take at a flush and that still wait.
-  virtual std::size_t queued_bytes(ConnectionId connection) const = 0;
+  /// Bytes that the network would not take at a flush, and that a new packet on this lane would wait behind.
+  virtual std::size_t queued_bytes(ConnectionId connection, Lane lane) const = 0;
   /// Sends what is gathered, if it can, and closes. The listener hears no more of this connection.
   virtual void close(ConnectionId connection, std::string_view reason) = 0;
 

@@ -10,6 +10,8 @@ struct NodeConfig {
   Log log;
   /// Rooms count their ticks from here.
   TickNumber start_tick = 0;
+  /// The hosts by which clients reach this server, as in `LinkSetup::server_name`. Empty takes any.
+  std::vector<std::string> names;
 };
 
 /// A whole server but for its sockets, clock and entropy. It belongs to one thread.

@@ -155,7 +155,7 @@ bool Room::handle_ping(Player& player, Bytes packet, TimePoint now) {
   player.outbox.acknowledge(ping->messages_read);
   player.link->ping = {ping->id, now};
   Transport& transport = connections_->transport();
-  if (next_deadline() - now > max_pong_wait && transport.queued_bytes(player.link->connection) == 0) {
+  if (next_deadline() - now > max_pong_wait && transport.queued_bytes(player.link->connection, Lane::unreliable) == 0) {
     answer_ping(player, *player.link, now);
     transport.flush(player.link->connection);
   }

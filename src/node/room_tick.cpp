@@ -158,7 +158,7 @@ void Room::deliver(Seat seat, bool with_snapshot, TimePoint now) {
   if (!receiver.link) return;
   PlayerLink& link = *receiver.link;
   Transport& transport = connections_->transport();
-  const bool clogged = transport.queued_bytes(link.connection) > 0;
+  const bool clogged = transport.queued_bytes(link.connection, Lane::unreliable) > 0;
   const bool writable =
       !clogged && (!link.stream || link.snapshots.unacknowledged() <= max_in_flight * tick_rate() / 1s + 2);
   if (writable) {
@@ -179,7 +179,8 @@ void Room::deliver(Seat seat, bool with_snapshot, TimePoint now) {
     while (const auto packet = link.snapshots.poll_packet(encoder_))
       transport.send(link.connection, Lane::unreliable, *packet);
   }
-  for (std::size_t sent = 0; writable && sent < message_bytes_per_tick;) {
+  const bool takes_messages = writable && (link.stream || transport.queued_bytes(link.connection, Lane::reliable) == 0);
+  for (std::size_t sent = 0; takes_messages && sent < message_bytes_per_tick;) {
     const Buffer* packet = receiver.outbox.poll_unsent();
     if (packet == nullptr) break;
     transport.send(link.connection, Lane::reliable, *packet);

@@ -16,6 +16,8 @@ struct ClientSetup {
   std::optional<Game> game;
   /// Takes the place of the game's own `predict`.
   std::optional<Predictor> predictor;
+  /// See `LinkSetup`.
+  std::string server_name;
 };
 
 struct JoinedEvent {

@@ -106,7 +106,7 @@ void Simulation::send(ConnectionId connection, Lane lane, Bytes packet) {
   wire->down.send(lane, packet, now_);
 }
 
-std::size_t Simulation::queued_bytes(ConnectionId connection) const {
+std::size_t Simulation::queued_bytes(ConnectionId connection, Lane /*lane*/) const {
   const auto found = wires_.find(connection);
   return found == wires_.end() ? 0 : found->second.down.backed_up_bytes();
 }

@@ -111,7 +111,7 @@ class Simulation : private Transport {
 
   void send(ConnectionId connection, Lane lane, Bytes packet) override;
   void flush(ConnectionId /*connection*/) override {}
-  std::size_t queued_bytes(ConnectionId connection) const override;
+  std::size_t queued_bytes(ConnectionId connection, Lane lane) const override;
   void close(ConnectionId connection, std::string_view reason) override;
 
   ConnectionId connect(SimulatedClient& client, ConnectionId client_id);

@@ -62,7 +62,7 @@ class BadClient : public ::testing::Test, private Transport {
     sent_[id].emplace_back(packet.begin(), packet.end());
   }
   void flush(ConnectionId /*id*/) override {}
-  std::size_t queued_bytes(ConnectionId /*id*/) const override { return 0; }
+  std::size_t queued_bytes(ConnectionId /*id*/, Lane /*lane*/) const override { return 0; }
   void close(ConnectionId id, std::string_view /*reason*/) override { closed_.insert(id); }
 
   TimePoint now_;

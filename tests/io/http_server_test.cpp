@@ -6,8 +6,8 @@
 #include <deque>
 #include <stdexcept>
 
-#include "io/beast/limits.hpp"
 #include "io/loopback.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 namespace {

@@ -7,7 +7,7 @@
 #include <array>
 #include <cerrno>
 
-#include "io/beast/endpoint.hpp"
+#include "io/net/endpoint.hpp"
 
 namespace tickline::io {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "io/beast/socket.hpp"
 #include "io/beast/web_server.hpp"
+#include "io/net/socket.hpp"
 
 namespace tickline::io {
 

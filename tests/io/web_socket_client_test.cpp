@@ -5,9 +5,9 @@
 #include <deque>
 #include <optional>
 
-#include "io/beast/endpoint.hpp"
-#include "io/beast/limits.hpp"
 #include "io/loopback.hpp"
+#include "io/net/endpoint.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 namespace {

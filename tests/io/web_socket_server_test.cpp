@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "io/beast/limits.hpp"
 #include "io/loopback.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 namespace {
@@ -179,14 +179,14 @@ TEST_F(WebSocketServer, LingeringEnds) {
 TEST_F(WebSocketServer, ASlowReaderShowsEarlyAndThenCatchesUp) {
   const std::string packet(1000, 'x');
   server.web->send(id, Lane::reliable, as_bytes(packet));
-  EXPECT_EQ(server.web->queued_bytes(id), 0);
+  EXPECT_EQ(server.web->queued_bytes(id, Lane::reliable), 0);
   int sent = 1;
-  for (; server.web->queued_bytes(id) < 50'000; ++sent) {
+  for (; server.web->queued_bytes(id, Lane::reliable) < 50'000; ++sent) {
     ASSERT_LT(sent, 1000);
     server.send(id, packet);
   }
   for (; sent > 0; --sent) ASSERT_EQ(peer.read_frame().payload, packet);
-  EXPECT_EQ(server.web->queued_bytes(id), 0);
+  EXPECT_EQ(server.web->queued_bytes(id, Lane::reliable), 0);
 }
 
 TEST_F(WebSocketServer, TheQueueHasAHardCapThatIsReportedAtTheNextPoll) {

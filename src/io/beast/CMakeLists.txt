@@ -1,21 +1,14 @@
 find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
 
 # Only the two codecs include Beast, which is slow to compile.
 add_library(tickline_io_beast STATIC
   web_socket_codec.cpp
   http_codec.cpp
   client_connection.cpp
-  client_reactor.cpp
-  connection_limits.cpp
-  endpoint.cpp
-  host_lookup.cpp
   http_sessions.cpp
-  lingerer.cpp
-  socket.cpp
   web_server.cpp
   web_socket_client.cpp
   web_socket_sessions.cpp)
 tickline_configure(tickline_io_beast)
-target_link_libraries(tickline_io_beast PUBLIC tickline_io_http PRIVATE Boost::headers fmt::fmt Threads::Threads)
+target_link_libraries(tickline_io_beast PUBLIC tickline_io_net PRIVATE Boost::headers fmt::fmt)

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "io/beast/limits.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 
@@ -77,7 +77,7 @@ void ClientConnection::try_next_address(TimePoint now) {
     if (descriptor && (connect(descriptor.number(), endpoint.data(), endpoint.size) == 0 || errno == EINPROGRESS)) {
       socket_ = Socket(std::move(descriptor));
       socket_.await_writable(true);
-      if (socket_.watch(reactor_.poller(), this)) {
+      if (socket_.watch(reactor_.poller(), static_cast<ReactorMember*>(this))) {
         stage_ = Stage::connecting;
         address_deadline_ = next_address_ < endpoints.size() ? now + limits::address_timeout : TimePoint::max();
         return;

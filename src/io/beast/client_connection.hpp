@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "io/beast/client_reactor.hpp"
 #include "io/beast/web_socket_client.hpp"
 #include "io/beast/web_socket_codec.hpp"
+#include "io/net/client_reactor.hpp"
 
 namespace tickline::io {
 
 /// The state behind a `WebSocketClient`. The reactor shares it while a handler runs, which may destroy the client.
-class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
+class ClientConnection : public ReactorMember {
  public:
   ClientConnection(ClientReactor& reactor, Url url, Handlers handlers);
 
@@ -23,10 +23,8 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
   std::uint64_t bytes_read() const { return bytes_read_; }
   std::size_t queued_bytes() const { return socket_.unsent_bytes() + early_bytes_; }
 
-  // Only these two call handlers.
-  void handle_events(std::uint32_t events, TimePoint now);
-  /// Does what no socket event announces. False once there is nothing more of that kind.
-  bool attend(TimePoint now);
+  void handle_events(std::uint32_t events, TimePoint now) override;
+  bool attend(TimePoint now) override;
 
  private:
   enum class Stage { resolving, connecting, upgrading, open, failed, closed };

@@ -7,8 +7,8 @@
 #include <boost/beast/http/string_body.hpp>
 #include <exception>
 
-#include "io/beast/limits.hpp"
 #include "io/http/url.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 namespace {

@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <utility>
 
-#include "io/beast/endpoint.hpp"
-#include "io/beast/limits.hpp"
+#include "io/net/endpoint.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 namespace {

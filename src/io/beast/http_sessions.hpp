@@ -5,11 +5,11 @@
 #include <optional>
 #include <vector>
 
-#include "io/beast/connection_limits.hpp"
 #include "io/beast/http_codec.hpp"
-#include "io/beast/lingerer.hpp"
-#include "io/beast/socket.hpp"
 #include "io/beast/web_socket_sessions.hpp"
+#include "io/net/connection_limits.hpp"
+#include "io/net/lingerer.hpp"
+#include "io/net/socket.hpp"
 
 namespace tickline::io {
 

@@ -5,10 +5,10 @@
 #include <thread>
 #include <utility>
 
-#include "io/beast/connection_limits.hpp"
-#include "io/beast/endpoint.hpp"
 #include "io/beast/http_sessions.hpp"
 #include "io/beast/web_socket_sessions.hpp"
+#include "io/net/connection_limits.hpp"
+#include "io/net/endpoint.hpp"
 
 namespace tickline::io {
 namespace {
@@ -23,7 +23,7 @@ constexpr Duration timeout_interval = 100ms;
 
 struct WebServer::Parts {
   Parts(const WebServerConfig& config, TrustedProxies proxies)
-      : limits(config, std::move(proxies)),
+      : limits({std::move(proxies), config.limit_loopback, config.max_connections, config.max_connections_per_address}),
         http(limits, config.handshake_timeout),
         web_sockets(config.max_message_bytes) {}
 
@@ -108,7 +108,7 @@ void WebServer::send(ConnectionId connection, Lane /*lane*/, Bytes packet) {
 
 void WebServer::flush(ConnectionId connection) { parts_->web_sockets.flush(connection); }
 
-std::size_t WebServer::queued_bytes(ConnectionId connection) const {
+std::size_t WebServer::queued_bytes(ConnectionId connection, Lane /*lane*/) const {
   return parts_->web_sockets.queued_bytes(connection);
 }
 

@@ -61,7 +61,7 @@ class WebServer : public Transport {
 
   void send(ConnectionId connection, Lane lane, Bytes packet) override;
   void flush(ConnectionId connection) override;
-  std::size_t queued_bytes(ConnectionId connection) const override;
+  std::size_t queued_bytes(ConnectionId connection, Lane lane) const override;
   /// Closes with code 1008 and the first 123 bytes of the reason.
   void close(ConnectionId connection, std::string_view reason) override;
   void receive_on_demand(ConnectionId connection) override;

@@ -3,18 +3,12 @@
 #include <utility>
 
 #include "io/beast/client_connection.hpp"
-#include "io/beast/client_reactor.hpp"
+#include "io/net/client_reactor.hpp"
 
 namespace tickline::io {
 
-ClientLoop::ClientLoop() : reactor_(std::make_shared<ClientReactor>()) {}
-
-// Each takes its own reference, because a handler may destroy the loop along with its client.
-void ClientLoop::poll() { std::shared_ptr(reactor_)->poll(); }
-void ClientLoop::run_until(TimePoint deadline) { std::shared_ptr(reactor_)->run_until(deadline); }
-
 WebSocketClient::WebSocketClient(ClientLoop& loop, const Url& url, Handlers handlers)
-    : reactor_(loop.reactor_), connection_(std::make_shared<ClientConnection>(*reactor_, url, std::move(handlers))) {
+    : reactor_(loop.reactor()), connection_(std::make_shared<ClientConnection>(*reactor_, url, std::move(handlers))) {
   reactor_->attend_to(connection_);
 }
 

@@ -10,8 +10,8 @@
 #include <tickline/text.hpp>
 
 #include "base/prefetch.hpp"
-#include "io/beast/limits.hpp"
 #include "io/beast/memory_stream.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 

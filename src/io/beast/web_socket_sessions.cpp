@@ -6,7 +6,7 @@
 
 #include "base/prefetch.hpp"
 #include "io/beast/http_codec.hpp"
-#include "io/beast/limits.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 namespace {

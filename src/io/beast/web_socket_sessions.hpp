@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "io/beast/connection_limits.hpp"
-#include "io/beast/lingerer.hpp"
-#include "io/beast/socket.hpp"
 #include "io/beast/web_socket_codec.hpp"
+#include "io/net/connection_limits.hpp"
+#include "io/net/lingerer.hpp"
+#include "io/net/socket.hpp"
 #include "link/transport.hpp"
 
 namespace tickline::io {

@@ -7,13 +7,20 @@
 #include <string>
 #include <unordered_map>
 
-#include "io/beast/web_server.hpp"
 #include "io/http/client_address.hpp"
 #include "io/http/message.hpp"
 
 namespace tickline::io {
 
-/// Counts connections, in all and by address.
+struct ConnectionLimitsConfig {
+  TrustedProxies proxies;
+  /// Whether per-address limits also apply to direct connections from this machine.
+  bool limit_loopback = false;
+  std::size_t max_connections = 10000;
+  std::size_t max_connections_per_address = 256;
+};
+
+/// Counts a server's connections over all its transports, in all and by address.
 class ConnectionLimits {
  public:
   /// One connection's share of the counts, given back when it is destroyed.
@@ -39,7 +46,7 @@ class ConnectionLimits {
     std::string address_;
   };
 
-  ConnectionLimits(const WebServerConfig& config, TrustedProxies proxies);
+  explicit ConnectionLimits(ConnectionLimitsConfig config);
 
   /// A place for a connection that was just accepted, or the response that refuses it.
   std::expected<std::unique_ptr<Place>, HttpResponse> admit(const IpAddress& peer);

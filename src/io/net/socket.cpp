@@ -1,4 +1,4 @@
-#include "io/beast/socket.hpp"
+#include "io/net/socket.hpp"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -11,7 +11,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "io/beast/limits.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 namespace {

@@ -7,7 +7,7 @@
 #include <tickline/error.hpp>
 #include <vector>
 
-#include "io/beast/endpoint.hpp"
+#include "io/net/endpoint.hpp"
 
 namespace tickline::io {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "io/beast/limits.hpp"
-#include "io/beast/socket.hpp"
+#include "io/net/limits.hpp"
+#include "io/net/socket.hpp"
 
 namespace tickline::io {
 

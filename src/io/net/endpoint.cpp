@@ -1,4 +1,4 @@
-#include "io/beast/endpoint.hpp"
+#include "io/net/endpoint.hpp"
 
 #include <fmt/core.h>
 #include <netdb.h>

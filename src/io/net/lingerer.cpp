@@ -1,4 +1,4 @@
-#include "io/beast/lingerer.hpp"
+#include "io/net/lingerer.hpp"
 
 #include <cerrno>
 

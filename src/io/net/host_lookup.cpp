@@ -1,4 +1,4 @@
-#include "io/beast/host_lookup.hpp"
+#include "io/net/host_lookup.hpp"
 
 #include <system_error>
 #include <thread>

@@ -1,4 +1,4 @@
-#include "io/beast/connection_limits.hpp"
+#include "io/net/connection_limits.hpp"
 
 #include <fmt/core.h>
 
@@ -46,8 +46,8 @@ void ConnectionLimits::Place::forget_address() {
   if (counted != limits_.by_address_.end() && --counted->second == 0) limits_.by_address_.erase(counted);
 }
 
-ConnectionLimits::ConnectionLimits(const WebServerConfig& config, TrustedProxies proxies)
-    : proxies_(std::move(proxies)),
+ConnectionLimits::ConnectionLimits(ConnectionLimitsConfig config)
+    : proxies_(std::move(config.proxies)),
       limit_loopback_(config.limit_loopback),
       max_total_(config.max_connections),
       max_per_address_(config.max_connections_per_address) {}

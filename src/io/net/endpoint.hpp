@@ -7,8 +7,8 @@
 #include <tickline/error.hpp>
 #include <vector>
 
-#include "io/beast/socket.hpp"
 #include "io/http/client_address.hpp"
+#include "io/net/socket.hpp"
 
 namespace tickline::io {
 

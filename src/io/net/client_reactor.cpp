@@ -1,10 +1,9 @@
-#include "io/beast/client_reactor.hpp"
+#include "io/net/client_reactor.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "io/beast/client_connection.hpp"
-#include "io/beast/limits.hpp"
+#include "io/net/limits.hpp"
 
 namespace tickline::io {
 namespace {
@@ -22,7 +21,7 @@ void ClientReactor::poll() {
   const TimePoint now = Clock::now();
   ready_.clear();
   for (const epoll_event& event : poller_.ready(events_)) {
-    ready_.push_back({static_cast<ClientConnection*>(event.data.ptr)->shared_from_this(), event.events});
+    ready_.push_back({static_cast<ReactorMember*>(event.data.ptr)->shared_from_this(), event.events});
   }
   if (ready_.size() == events_.size()) events_.resize(2 * events_.size());
   for (const Ready& ready : ready_) ready.connection->handle_events(ready.events, now);
@@ -43,9 +42,7 @@ void ClientReactor::run_until(TimePoint deadline) {
   }
 }
 
-void ClientReactor::attend_to(const std::shared_ptr<ClientConnection>& connection) {
-  attended_.emplace_back(connection);
-}
+void ClientReactor::attend_to(const std::shared_ptr<ReactorMember>& connection) { attended_.emplace_back(connection); }
 
 std::shared_ptr<const HostLookup> ClientReactor::look_up(const Url& url) {
   std::erase_if(lookups_, [](const auto& entry) { return entry.second.expired(); });

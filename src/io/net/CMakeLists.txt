@@ -1,0 +1,13 @@
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(tickline_io_net STATIC
+  client_loop.cpp
+  client_reactor.cpp
+  connection_limits.cpp
+  endpoint.cpp
+  host_lookup.cpp
+  lingerer.cpp
+  socket.cpp)
+tickline_configure(tickline_io_net)
+target_link_libraries(tickline_io_net PUBLIC tickline_io_http PRIVATE fmt::fmt Threads::Threads)
