@@ -13,3 +13,5 @@ tickline_add_test(io_tests
     web_socket_client_test.cpp
     web_socket_server_test.cpp
   LIBRARIES tickline_io_beast tickline_io_crypto tickline_io_http)
+
+tickline_add_test(tls_tests SOURCES credentials_test.cpp LIBRARIES tickline_io_tls)

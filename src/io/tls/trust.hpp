@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "io/tls/credentials.hpp"
 
 struct gnutls_session_int;
@@ -22,7 +24,7 @@ class Trust {
 
  private:
   std::shared_ptr<gnutls_certificate_credentials_st> native_;
-  std::vector<CertificateHash> pins_;
+  std::optional<std::vector<CertificateHash>> pins_;
 };
 
 }  // namespace tickline::io
