@@ -7,6 +7,7 @@ tickline_add_test(io_tests
     client_address_test.cpp
     crypto_test.cpp
     http_server_test.cpp
+    https_test.cpp
     loopback.cpp
     static_files_test.cpp
     url_test.cpp

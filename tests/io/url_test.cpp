@@ -15,9 +15,13 @@ TEST(Url, ReadsTheUsualSpellings) {
   EXPECT_EQ(parse_url("localhost").value(), (Url{"localhost", 7777, ""}));
 }
 
+TEST(Url, KnowsTheSecureSchemes) {
+  EXPECT_EQ(parse_url("https://game.test/a").value(), (Url{"game.test", 443, "/a", true}));
+  EXPECT_EQ(origin_of(parse_url("WSS://[::1]:443/a").value()), "https://[::1]");
+  EXPECT_EQ(origin_of(parse_url("https://game.test:80").value()), "https://game.test:80");
+}
+
 TEST(Url, SaysWhatIsWrong) {
-  EXPECT_THAT(parse_url("https://game.test").error().message, HasSubstr("not supported yet"));
-  EXPECT_THAT(parse_url("wss://game.test").error().message, HasSubstr("not supported yet"));
   EXPECT_THAT(parse_url("::1:7777").error().message, HasSubstr("brackets"));
   for (const char* bad : {"", "7777", ":7777", "http://", "ftp://a", "a:", "a:0", "a:65536", "a:-1", "a:1x", "[::1",
                           "[a]:1", "[::1]x1", "me@a:1", "a b:1", "a:1/x y", "a:1/x\r\ny"}) {

@@ -6,9 +6,11 @@ add_library(tickline_io_beast STATIC
   web_socket_codec.cpp
   http_codec.cpp
   client_connection.cpp
+  client_stream.cpp
+  http_get.cpp
   http_sessions.cpp
   web_server.cpp
   web_socket_client.cpp
   web_socket_sessions.cpp)
 tickline_configure(tickline_io_beast)
-target_link_libraries(tickline_io_beast PUBLIC tickline_io_net PRIVATE Boost::headers fmt::fmt)
+target_link_libraries(tickline_io_beast PUBLIC tickline_io_tls PRIVATE Boost::headers fmt::fmt)

@@ -156,6 +156,61 @@ RequestReader::Outcome RequestReader::parse() {
   return outcome;
 }
 
+struct ResponseReader::Progress {
+  http::response_parser<http::string_body> parser;
+  std::string input;
+  std::size_t wire_bytes = 0;
+
+  boost::beast::error_code consume(std::optional<Bytes> bytes) {
+    boost::beast::error_code error;
+    if (!bytes) {
+      if (!parser.is_header_done()) return http::error::partial_message;
+      parser.put_eof(error);
+      return error;
+    }
+    input += as_text(*bytes);
+    wire_bytes += bytes->size();
+    try {
+      while (!input.empty() && !error && !parser.is_done())
+        input.erase(0, parser.put(boost::asio::buffer(input), error));
+    } catch (const std::exception&) {
+      // As for a request's trailer.
+      return http::error::header_limit;
+    }
+    if (wire_bytes > max_wire_bytes) return http::error::body_limit;
+    return error == http::error::need_more ? boost::beast::error_code() : error;
+  }
+};
+
+ResponseReader::ResponseReader() : progress_(std::make_unique<Progress>()) {
+  progress_->parser.header_limit(limits::header_bytes);
+  progress_->parser.body_limit(limits::body_bytes);
+}
+
+ResponseReader::~ResponseReader() = default;
+
+Result<std::optional<HttpResponse>> ResponseReader::feed(std::optional<Bytes> bytes) {
+  const auto error = progress_->consume(bytes);
+  if (error == http::error::header_limit || error == http::error::body_limit) {
+    return fail("response_too_large", fmt::format("answered with over {} bytes of headers or {} of body",
+                                                  limits::header_bytes, limits::body_bytes));
+  }
+  if (error) return fail("bad_response", "sent no valid HTTP response: " + error.message());
+  if (!progress_->parser.is_done()) return std::nullopt;
+  auto& message = progress_->parser.get();
+  HttpResponse response{.status = static_cast<int>(message.result_int()),
+                        .content_type = message[http::field::content_type],
+                        .body = std::move(message.body())};
+  for (const auto& field : message) response.headers.emplace_back(lower_case(field.name_string()), field.value());
+  return response;
+}
+
+void write_get(std::string_view host, std::string_view target, Buffer& output) {
+  append(output, fmt::format("GET {} HTTP/1.1\r\n", target));
+  append_header(output, "Host", host);
+  append(output, "Connection: close\r\n\r\n");
+}
+
 void write_response(const HttpResponse& response, ResponseStyle style, Buffer& output) {
   const std::string_view reason = http::obsolete_reason(http::int_to_status(static_cast<unsigned>(response.status)));
   append(output, fmt::format("HTTP/1.1 {} {}\r\n", response.status, reason));

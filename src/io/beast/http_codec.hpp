@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <tickline/error.hpp>
 #include <variant>
 
 #include "base/bytes.hpp"
@@ -49,6 +51,22 @@ class RequestReader {
   std::unique_ptr<Progress> progress_;
 };
 
+/// Reads one response, within the same bounds.
+class ResponseReader {
+ public:
+  ResponseReader();
+  ~ResponseReader();
+
+  /// Gives the response once it is whole. No bytes at all stand for the end of the connection. An error's message
+  /// says what the server did.
+  Result<std::optional<HttpResponse>> feed(std::optional<Bytes> bytes);
+
+ private:
+  struct Progress;
+  std::unique_ptr<Progress> progress_;
+};
+
+void write_get(std::string_view host, std::string_view target, Buffer& output);
 void write_response(const HttpResponse& response, ResponseStyle style, Buffer& output);
 void write_continue(Buffer& output);
 

@@ -8,6 +8,7 @@
 
 #include "io/net/endpoint.hpp"
 #include "io/net/limits.hpp"
+#include "io/tls/tls_cipher.hpp"
 
 namespace tickline::io {
 namespace {
@@ -56,8 +57,12 @@ struct HttpSessions::Session {
   std::list<Session>::iterator position;
 };
 
-HttpSessions::HttpSessions(ConnectionLimits& limits, Duration request_timeout)
-    : limits_(limits), request_timeout_(request_timeout), read_space_(limits::read_bytes) {}
+HttpSessions::HttpSessions(ConnectionLimits& limits, const WebServerConfig& config)
+    : limits_(limits),
+      request_timeout_(config.handshake_timeout),
+      credentials_(config.credentials),
+      screen_(config.screen),
+      read_space_(limits::read_bytes + limits::cipher_record_bytes) {}
 
 HttpSessions::~HttpSessions() = default;
 
@@ -131,7 +136,10 @@ bool HttpSessions::read(Session& session, TimePoint now) {
   if (session.stage == Session::Stage::pipelined) {
     session.socket.await_writable(false);
   } else {
-    const auto bytes = session.socket.read(read_space_);
+    if (credentials_ && session.socket.bytes_read() == 0 && session.socket.peek() == TlsCipher::first_byte) {
+      session.socket.encrypt(std::make_unique<TlsCipher>(credentials_()));
+    }
+    const auto bytes = session.socket.read(read_space_, limits::read_bytes);
     if (!bytes) return false;
     session.reader.feed(*bytes);
   }
@@ -145,9 +153,13 @@ bool HttpSessions::read(Session& session, TimePoint now) {
 
 std::optional<Upgrade> HttpSessions::handle(Session& session, ParsedRequest parsed, const HttpHandler& handler,
                                             TimePoint now) {
-  const HttpRequest& request = parsed.request;
+  HttpRequest& request = parsed.request;
+  request.secure = session.socket.encrypted();
+  request.nearby = session.place->nearby();
   if (const auto refusal = session.place->identify(request)) {
     respond(session, *refusal, {.head_only = parsed.style.head_only}, now);
+  } else if (const auto answer = screen_ ? screen_(request) : std::nullopt) {
+    respond(session, *answer, parsed.style, now);
   } else if (request.path != web_socket_path || request.method != "GET") {
     respond(session, call(handler, request), parsed.style, now);
   } else if (!parsed.upgrade) {

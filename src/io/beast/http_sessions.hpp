@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/beast/http_codec.hpp"
+#include "io/beast/web_server.hpp"
 #include "io/beast/web_socket_sessions.hpp"
 #include "io/net/connection_limits.hpp"
 #include "io/net/lingerer.hpp"
@@ -16,7 +17,7 @@ namespace tickline::io {
 /// The listening socket, and the connections that still speak HTTP. A sleeping server is woken by their poller.
 class HttpSessions {
  public:
-  HttpSessions(ConnectionLimits& limits, Duration request_timeout);
+  HttpSessions(ConnectionLimits& limits, const WebServerConfig& config);
   ~HttpSessions();
 
   bool start(Descriptor listener);
@@ -49,6 +50,8 @@ class HttpSessions {
 
   ConnectionLimits& limits_;
   Duration request_timeout_;
+  std::function<std::shared_ptr<const ServerCredentials>()> credentials_;
+  HttpScreen screen_;
   Poller poller_;
   Descriptor listener_;
   Lingerer lingerer_;

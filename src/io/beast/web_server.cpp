@@ -7,8 +7,6 @@
 
 #include "io/beast/http_sessions.hpp"
 #include "io/beast/web_socket_sessions.hpp"
-#include "io/net/connection_limits.hpp"
-#include "io/net/endpoint.hpp"
 
 namespace tickline::io {
 namespace {
@@ -24,15 +22,16 @@ constexpr Duration timeout_interval = 100ms;
 struct WebServer::Parts {
   Parts(const WebServerConfig& config, TrustedProxies proxies)
       : limits({std::move(proxies), config.limit_loopback, config.max_connections, config.max_connections_per_address}),
-        http(limits, config.handshake_timeout),
-        web_sockets(config.max_message_bytes) {}
+        http(limits, config),
+        web_sockets(ids, config.max_message_bytes) {}
 
   bool lingering() { return !http.lingerer().empty() || !web_sockets.lingerer().empty(); }
 
   ConnectionLimits limits;
+  ConnectionIds ids;
   HttpSessions http;
   WebSocketSessions web_sockets;
-  std::uint16_t port = 0;
+  Endpoint endpoint;
 };
 
 Result<std::unique_ptr<WebServer>> WebServer::listen(const WebServerConfig& config) {
@@ -47,7 +46,7 @@ Result<std::unique_ptr<WebServer>> WebServer::listen(const WebServerConfig& conf
   auto parts = std::make_unique<Parts>(config, std::move(*proxies));
   auto listener = listen_on(config.host, config.port);
   if (!listener) return std::unexpected(listener.error());
-  parts->port = local_endpoint(*listener).port();
+  parts->endpoint = local_endpoint(*listener);
   if (!parts->http.start(std::move(*listener)) || !parts->web_sockets.include(parts->http.poller())) {
     return fail("listen_failed", "can't watch the listening socket: " + system_message(errno));
   }
@@ -58,7 +57,11 @@ WebServer::WebServer(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 WebServer::~WebServer() { shut_down(Duration::zero()); }
 
-std::uint16_t WebServer::port() const { return parts_->port; }
+const Endpoint& WebServer::endpoint() const { return parts_->endpoint; }
+
+ConnectionLimits& WebServer::connection_limits() { return parts_->limits; }
+
+ConnectionIds& WebServer::connection_ids() { return parts_->ids; }
 
 void WebServer::poll(TransportListener& listener, const HttpHandler& handler, TimePoint now) {
   const bool http_ready = parts_->web_sockets.poll(listener, now);
@@ -70,13 +73,13 @@ void WebServer::poll(TransportListener& listener, const HttpHandler& handler, Ti
   parts_->http.tidy(now);
 }
 
-void WebServer::wait_until(TimePoint deadline) {
+void WebServer::wait_until(TimePoint deadline, const Descriptor* also) {
   if (parts_->lingering()) {
     deadline = std::min(deadline, Clock::now() + linger_interval);
   } else if (parts_->http.has_timeouts()) {
     deadline = std::min(deadline, Clock::now() + timeout_interval);
   }
-  parts_->http.poller().wait_until(deadline);
+  parts_->http.poller().wait_until(deadline, also);
 }
 
 std::size_t WebServer::connection_count() const { return parts_->web_sockets.count(); }

@@ -10,6 +10,10 @@
 
 #include "base/time.hpp"
 #include "io/http/message.hpp"
+#include "io/net/connection_ids.hpp"
+#include "io/net/connection_limits.hpp"
+#include "io/net/endpoint.hpp"
+#include "io/tls/credentials.hpp"
 #include "link/transport.hpp"
 
 namespace tickline::io {
@@ -27,12 +31,16 @@ struct WebServerConfig {
   std::size_t max_connections = 10000;
   std::size_t max_connections_per_address = 256;
   std::size_t max_message_bytes = std::size_t{16} * 1024;
-  /// The time allowed for a whole HTTP request to arrive, an upgrade included.
+  /// The time allowed for a whole HTTP request to arrive, a TLS handshake and an upgrade included.
   Duration handshake_timeout = 5s;
+  /// Asked for each TLS handshake. With it the port speaks both TLS and plain HTTP, and `screen` decides on the latter.
+  std::function<std::shared_ptr<const ServerCredentials>()> credentials;
+  /// Sees upgrades too.
+  HttpScreen screen;
 };
 
 /// HTTP and WebSocket on one port, for one thread. `GET /v1/connect` upgrades, and one binary message is one packet.
-class WebServer : public Transport {
+class WebServer final : public Transport {
  public:
   static Result<std::unique_ptr<WebServer>> listen(const WebServerConfig& config);
 
@@ -40,15 +48,20 @@ class WebServer : public Transport {
   WebServer& operator=(const WebServer&) = delete;
   ~WebServer() override;
 
-  std::uint16_t port() const;
+  std::uint16_t port() const { return endpoint().port(); }
+  const Endpoint& endpoint() const;
+
+  /// For another transport of the same server, which must be destroyed first.
+  ConnectionLimits& connection_limits();
+  ConnectionIds& connection_ids();
 
   /// Accepts, serves HTTP, reads each watched WebSocket that has data, and writes what the network refused earlier.
   /// Never blocks, and does bounded work. Timeouts are measured by `now`.
   void poll(TransportListener& listener, const HttpHandler& handler, TimePoint now);
 
   /// Sleeps until the deadline, a new connection, HTTP traffic, a signal or a timeout that needs a `poll`. WebSocket
-  /// messages don't wake it: poll every few milliseconds while any are watched.
-  void wait_until(TimePoint deadline);
+  /// messages don't wake it: poll every few milliseconds while any are watched. Data on `also` does.
+  void wait_until(TimePoint deadline, const Descriptor* also = nullptr);
 
   /// Open WebSockets.
   std::size_t connection_count() const;

@@ -7,8 +7,10 @@
 
 namespace tickline::io {
 
-WebSocketClient::WebSocketClient(ClientLoop& loop, const Url& url, Handlers handlers)
-    : reactor_(loop.reactor()), connection_(std::make_shared<ClientConnection>(*reactor_, url, std::move(handlers))) {
+WebSocketClient::WebSocketClient(ClientLoop& loop, const Url& url, Handlers handlers,
+                                 std::shared_ptr<const Trust> trust)
+    : reactor_(loop.reactor()),
+      connection_(std::make_shared<ClientConnection>(*reactor_, url, std::move(handlers), std::move(trust))) {
   reactor_->attend_to(connection_);
 }
 
@@ -16,6 +18,7 @@ WebSocketClient::~WebSocketClient() { close(); }
 
 void WebSocketClient::send(Bytes packet) { connection_->send(packet); }
 void WebSocketClient::close() { connection_->close(); }
+bool WebSocketClient::refused_certificate() const { return connection_->refused_certificate(); }
 std::uint64_t WebSocketClient::bytes_read() const { return connection_->bytes_read(); }
 std::size_t WebSocketClient::queued_bytes() const { return connection_->queued_bytes(); }
 

@@ -7,6 +7,7 @@
 #include "base/bytes.hpp"
 #include "io/http/url.hpp"
 #include "io/net/client_loop.hpp"
+#include "io/tls/trust.hpp"
 
 namespace tickline::io {
 
@@ -17,8 +18,8 @@ class WebSocketClient {
  public:
   using Handlers = io::Handlers;
 
-  /// Starts connecting. A failure is reported through `on_close`.
-  WebSocketClient(ClientLoop& loop, const Url& url, Handlers handlers);
+  /// Starts connecting. A failure is reported through `on_close`. A null `trust` is the system's authorities.
+  WebSocketClient(ClientLoop& loop, const Url& url, Handlers handlers, std::shared_ptr<const Trust> trust = nullptr);
   WebSocketClient(const WebSocketClient&) = delete;
   WebSocketClient& operator=(const WebSocketClient&) = delete;
   /// Closes.
@@ -29,6 +30,9 @@ class WebSocketClient {
 
   /// Sends what is queued and a close frame. No handler is called after this, not even `on_close`.
   void close();
+
+  /// The connection ended because the server's certificate was refused.
+  bool refused_certificate() const;
 
   /// All that the socket has read, the handshake and framing included.
   std::uint64_t bytes_read() const;

@@ -1,7 +1,6 @@
 #include "io/beast/web_socket_sessions.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
 #include "base/prefetch.hpp"
@@ -9,28 +8,23 @@
 #include "io/net/limits.hpp"
 
 namespace tickline::io {
-namespace {
-
-ConnectionId new_connection_id() {
-  static std::atomic<std::uint64_t> last = 0;
-  return ConnectionId{++last};
-}
-
-}  // namespace
 
 struct WebSocketSessions::Session {
-  Session(Upgrade& upgrade, std::size_t max_message_bytes)
-      : socket(std::move(upgrade.socket)), codec(socket.output(), max_message_bytes), place(std::move(upgrade.place)) {}
+  Session(ConnectionId number, Upgrade& upgrade, std::size_t max_message_bytes)
+      : id(number),
+        socket(std::move(upgrade.socket)),
+        codec(socket.output(), max_message_bytes),
+        place(std::move(upgrade.place)) {}
 
-  ConnectionId id = new_connection_id();
+  ConnectionId id;
   bool retired = false;
   Socket socket;
   WebSocketCodec codec;
   std::unique_ptr<ConnectionLimits::Place> place;
 };
 
-WebSocketSessions::WebSocketSessions(std::size_t max_message_bytes)
-    : max_message_bytes_(max_message_bytes), read_space_(limits::read_bytes) {}
+WebSocketSessions::WebSocketSessions(ConnectionIds& ids, std::size_t max_message_bytes)
+    : ids_(ids), max_message_bytes_(max_message_bytes), read_space_(limits::read_bytes + limits::cipher_record_bytes) {}
 
 WebSocketSessions::~WebSocketSessions() = default;
 
@@ -39,7 +33,7 @@ bool WebSocketSessions::include(const Poller& other) {
 }
 
 void WebSocketSessions::open(Upgrade upgrade, TransportListener& listener, TimePoint now) {
-  auto owned = std::make_unique<Session>(upgrade, max_message_bytes_);
+  auto owned = std::make_unique<Session>(ids_.next_web_socket(), upgrade, max_message_bytes_);
   Session& session = *owned;
   if (!session.socket.watch(poller_, &session)) return;
   if (const auto accepted = session.codec.accept(upgrade.request); !accepted) {
@@ -96,10 +90,11 @@ void WebSocketSessions::read(Session& session, TransportListener& listener, Time
   // When floods have used the poll's share, everyone is still read, but only as much as a player needs.
   const std::size_t share = bytes_read_ < limits::poll_read_bytes ? limits::read_bytes : limits::short_read_bytes;
   Duration age{};
-  const auto bytes = session.socket.read(std::span(read_space_).first(share), age);
+  const std::uint64_t before = session.socket.bytes_read();
+  const auto bytes = session.socket.read(read_space_, share, age);
+  bytes_read_ += session.socket.bytes_read() - before;
   if (!bytes) drop(session);
   if (!bytes || bytes->empty()) return;
-  bytes_read_ += bytes->size();
   // The stamp is by the wall clock, which can be set.
   deliver(session, *bytes, listener, now - std::clamp(age, Duration{}, limits::max_arrival_age));
 }

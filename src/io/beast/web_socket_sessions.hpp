@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/beast/web_socket_codec.hpp"
+#include "io/net/connection_ids.hpp"
 #include "io/net/connection_limits.hpp"
 #include "io/net/lingerer.hpp"
 #include "io/net/socket.hpp"
@@ -27,7 +28,7 @@ struct Upgrade {
 /// A server's open WebSockets. Nothing sleeps on their poller: they are read when the tick asks.
 class WebSocketSessions {
  public:
-  explicit WebSocketSessions(std::size_t max_message_bytes);
+  WebSocketSessions(ConnectionIds& ids, std::size_t max_message_bytes);
   ~WebSocketSessions();
 
   /// Has `poll` also check whether `other` has anything ready, which saves a system call on each quiet poll.
@@ -62,6 +63,7 @@ class WebSocketSessions {
   void drop(Session& session);
   void report_dropped(TransportListener& listener, TimePoint now);
 
+  ConnectionIds& ids_;
   std::size_t max_message_bytes_;
   std::size_t unwatched_ = 0;
   /// Since the last poll began.

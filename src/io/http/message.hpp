@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +21,10 @@ struct HttpRequest {
   std::string body;
   /// In the order sent, with names in lower case.
   HttpHeaders headers;
+  /// It came over TLS.
+  bool secure = false;
+  /// Its connection is from this machine or a trusted proxy.
+  bool nearby = false;
 
   /// The first value of that name, or nothing.
   std::string_view header(std::string_view lower_case_name) const;
@@ -43,5 +48,7 @@ std::string error_message_in(std::string_view body);
 std::vector<std::string_view> split_header_list(std::string_view value);
 
 using HttpHandler = std::function<HttpResponse(const HttpRequest&)>;
+/// Sees a request before it is routed, and may change its path. An answer ends it there.
+using HttpScreen = std::function<std::optional<HttpResponse>(HttpRequest&)>;
 
 }  // namespace tickline::io

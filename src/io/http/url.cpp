@@ -25,6 +25,8 @@ std::string_view without_spaces(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
+std::uint16_t scheme_port(bool secure) { return secure ? 443 : 80; }
+
 struct Authority {
   std::string host;
   std::optional<std::uint16_t> port;
@@ -77,16 +79,14 @@ Result<Url> parse_url(std::string_view text) {
   rest = rest.substr(0, rest.find_first_of("?#"));
 
   std::uint16_t implied_port = default_port;
+  bool secure = false;
   if (const std::size_t end = rest.find("://"); end != npos) {
     std::string scheme(rest.substr(0, end));
     for (char& letter : scheme) letter |= 0x20;
-    if (scheme == "https" || scheme == "wss") {
-      return fail("tls_not_supported",
-                  fmt::format("{}: {} is not supported yet by the native client; use the server's http:// address",
-                              quoted_text(text), scheme));
-    }
-    if (scheme != "http" && scheme != "ws") return bad("it must start with http:// or ws://");
-    implied_port = 80;
+    secure = scheme == "https" || scheme == "wss";
+    if (!secure && scheme != "http" && scheme != "ws")
+      return bad("it must start with http://, https://, ws:// or wss://");
+    implied_port = scheme_port(secure);
     rest.remove_prefix(end + 3);
   }
 
@@ -99,8 +99,16 @@ Result<Url> parse_url(std::string_view text) {
   if (!std::ranges::all_of(prefix, [](char letter) { return letter > ' ' && letter < 0x7f; })) {
     return bad("spaces and special characters in the path must be percent-encoded");
   }
-  return Url{authority->host, authority->port.value_or(implied_port), std::string(prefix)};
+  return Url{authority->host, authority->port.value_or(implied_port), std::string(prefix), secure};
 }
+
+std::string authority_of(const Url& url) {
+  std::string authority = host_and_port(url.host, url.port);
+  if (url.port == scheme_port(url.secure)) authority.erase(authority.rfind(':'));
+  return authority;
+}
+
+std::string origin_of(const Url& url) { return (url.secure ? "https://" : "http://") + authority_of(url); }
 
 Result<ListenAddress> parse_listen_address(std::string_view text) {
   const auto bad = [text](std::string_view why) {

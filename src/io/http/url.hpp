@@ -17,13 +17,20 @@ struct Url {
   std::uint16_t port = default_port;
   /// Empty, or a path such as `/games/tickline` with no slash at the end.
   std::string prefix;
+  /// TLS.
+  bool secure = false;
 
   bool operator==(const Url&) const = default;
 };
 
-/// Reads `http://host:port/prefix`, `ws://...` or bare `host:port`. With no port, a URL means 80 and a bare host
-/// 7777. A query or a fragment is dropped, and so is `/v1/connect` at the end.
+/// Reads `http://host:port/prefix`, the same with https, ws or wss, or bare `host:port`. With no port, a URL means 80
+/// or 443 and a bare host 7777. A query or a fragment is dropped, and so is `/v1/connect` at the end.
 Result<Url> parse_url(std::string_view text);
+
+/// As in a Host header: without the port if that is the scheme's own.
+std::string authority_of(const Url& url);
+/// As a browser writes it, such as `https://game.test`.
+std::string origin_of(const Url& url);
 
 struct ListenAddress {
   std::string host = "127.0.0.1";

@@ -15,7 +15,7 @@ constexpr Duration attention_interval = 2ms;
 
 }  // namespace
 
-ClientReactor::ClientReactor() : events_(16), read_space_(limits::client_read_bytes) {}
+ClientReactor::ClientReactor() : events_(16), read_space_(limits::client_read_bytes + limits::cipher_record_bytes) {}
 
 void ClientReactor::poll() {
   const TimePoint now = Clock::now();

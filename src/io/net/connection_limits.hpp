@@ -37,6 +37,8 @@ class ConnectionLimits {
 
     /// Empty if per-address limits don't apply.
     const std::string& address() const { return address_; }
+    /// The peer is this machine or a trusted proxy.
+    bool nearby() const { return peer_.is_loopback() || limits_.proxies_.contains(peer_); }
 
    private:
     void forget_address();

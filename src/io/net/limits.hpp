@@ -44,6 +44,12 @@ constexpr std::size_t write_bytes = megabyte;
 /// A buffer that has grown past this is freed once it is empty.
 constexpr std::size_t kept_buffer_bytes = 64 * kilobyte;
 
+// TLS
+/// A read can complete one record that earlier reads began, so its space must be this much larger than it.
+constexpr std::size_t cipher_record_bytes = 18 * kilobyte;
+/// Output is encrypted this much at a time, as the network takes it.
+constexpr std::size_t seal_bytes = 64 * kilobyte;
+
 // Closing
 constexpr Duration linger = 2s;
 /// The input thrown away from one closing socket in one poll.

@@ -9,6 +9,7 @@ Lingerer::~Lingerer() {
 }
 
 void Lingerer::add(Socket socket) {
+  socket.finish();
   Entry entry{.socket = std::move(socket)};
   if (!advance(entry) && (!limited_ || entries_.size() < limits::lingering_sockets)) {
     entries_.push_back(std::move(entry));

@@ -18,12 +18,6 @@ namespace {
 
 bool should_retry(int error) { return error == EAGAIN || error == EINTR || error == ENOBUFS || error == ENOMEM; }
 
-std::optional<Bytes> bytes_received(Bytes space, ssize_t size) {
-  if (size > 0) return space.first(static_cast<std::size_t>(size));
-  if (size < 0 && should_retry(errno)) return Bytes{};
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::string system_message(int error) { return std::generic_category().message(error); }
@@ -50,15 +44,15 @@ std::span<epoll_event> Poller::ready(std::span<epoll_event> space) {
   return space.first(static_cast<std::size_t>(std::max(count, 0)));
 }
 
-bool Poller::wait_until(TimePoint deadline) {
+bool Poller::wait_until(TimePoint deadline, const Descriptor* also) {
   // Not epoll_wait, which counts in whole milliseconds.
-  pollfd set{.fd = set_.number(), .events = POLLIN, .revents = 0};
+  std::array<pollfd, 2> sources{{{set_.number(), POLLIN, 0}, {also != nullptr ? also->number() : -1, POLLIN, 0}}};
   for (TimePoint now = std::chrono::steady_clock::now(); now < deadline; now = std::chrono::steady_clock::now()) {
     // The kernel may oversleep by a thousandth of the time, so a long sleep stops short and takes a second step.
     Duration left = deadline - now;
     if (left > 50ms) left -= left / 100;
     const timespec timeout{.tv_sec = left / 1s, .tv_nsec = (left % 1s).count()};
-    if (const int result = ppoll(&set, 1, &timeout, nullptr); result != 0) return result > 0;
+    if (const int result = ppoll(sources.data(), sources.size(), &timeout, nullptr); result != 0) return result > 0;
   }
   return true;
 }
@@ -75,6 +69,9 @@ Socket& Socket::operator=(Socket&& other) noexcept {
   unwatch();
   other.unwatch();
   descriptor_ = std::move(other.descriptor_);
+  cipher_ = std::move(other.cipher_);
+  bytes_read_ = other.bytes_read_;
+  finishing_ = other.finishing_;
   output_ = std::exchange(other.output_, {});
   sent_ = std::exchange(other.sent_, 0);
   refused_ = std::exchange(other.refused_, 0);
@@ -111,8 +108,35 @@ void Socket::update_interest() {
   }
 }
 
-std::optional<Bytes> Socket::read(std::span<std::uint8_t> space) {
-  return bytes_received(space, recv(descriptor_.number(), space.data(), space.size(), 0));
+std::optional<std::uint8_t> Socket::peek() const {
+  std::uint8_t byte = 0;
+  if (recv(descriptor_.number(), &byte, 1, MSG_PEEK) != 1) return std::nullopt;
+  return byte;
+}
+
+std::span<std::uint8_t> Socket::wire_space(std::span<std::uint8_t> space, std::size_t most) const {
+  return space.subspan(cipher_ ? limits::cipher_record_bytes : 0, most);
+}
+
+std::optional<Bytes> Socket::take(std::span<std::uint8_t> space, std::span<std::uint8_t> wire, ssize_t size) {
+  if (size < 0 && should_retry(errno)) return Bytes{};
+  if (size <= 0) return std::nullopt;
+  const Bytes received = wire.first(static_cast<std::size_t>(size));
+  bytes_read_ += received.size();
+  if (!cipher_) return received;
+
+  const bool in_handshake = !cipher_->established;
+  const std::size_t opened = cipher_->open(received, space);
+  if (in_handshake || !cipher_->wire.empty()) flush();
+  if (cipher_->ended && opened == 0) return std::nullopt;
+  // So that the next read reports the end, whatever the peer does.
+  if (cipher_->ended) shutdown(descriptor_.number(), SHUT_RD);
+  return space.first(opened);
+}
+
+std::optional<Bytes> Socket::read(std::span<std::uint8_t> space, std::size_t most) {
+  const auto wire = wire_space(space, most);
+  return take(space, wire, recv(descriptor_.number(), wire.data(), wire.size(), 0));
 }
 
 void Socket::stamp_arrivals() {
@@ -120,11 +144,12 @@ void Socket::stamp_arrivals() {
   setsockopt(descriptor_.number(), SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on);
 }
 
-std::optional<Bytes> Socket::read(std::span<std::uint8_t> space, Duration& age) {
-  iovec part{space.data(), space.size()};
+std::optional<Bytes> Socket::read(std::span<std::uint8_t> space, std::size_t most, Duration& age) {
+  const auto wire = wire_space(space, most);
+  iovec part{wire.data(), wire.size()};
   alignas(cmsghdr) std::array<std::uint8_t, CMSG_SPACE(sizeof(timespec))> control{};
   msghdr message{.msg_iov = &part, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-  const auto bytes = bytes_received(space, recvmsg(descriptor_.number(), &message, 0));
+  const auto bytes = take(space, wire, recvmsg(descriptor_.number(), &message, 0));
   if (const cmsghdr* header = CMSG_FIRSTHDR(&message); header != nullptr && header->cmsg_type == SCM_TIMESTAMPNS) {
     timespec stamp{};
     std::memcpy(&stamp, CMSG_DATA(header), sizeof stamp);
@@ -134,18 +159,48 @@ std::optional<Bytes> Socket::read(std::span<std::uint8_t> space, Duration& age) 
   return bytes;
 }
 
+std::size_t Socket::send_some(Bytes bytes) {
+  const ssize_t size =
+      send(descriptor_.number(), bytes.data(), std::min(bytes.size(), limits::write_bytes), MSG_NOSIGNAL);
+  if (size >= 0) return static_cast<std::size_t>(size);
+  return should_retry(errno) ? 0 : bytes.size();
+}
+
+void Socket::send_sealed() {
+  Buffer& wire = cipher_->wire;
+  for (std::size_t round = 0; round < limits::write_bytes / limits::seal_bytes; ++round) {
+    if (cipher_->established && wire.size() < limits::seal_bytes) {
+      const std::size_t size = std::min(output_.size() - sent_, limits::seal_bytes);
+      cipher_->seal(Bytes(output_).subspan(sent_, size));
+      sent_ += size;
+      if (finishing_ && sent_ == output_.size()) cipher_->finish();
+    }
+    if (wire.empty()) break;
+    wire.erase(wire.begin(), wire.begin() + static_cast<std::ptrdiff_t>(send_some(wire)));
+    if (!wire.empty() || sent_ == output_.size()) break;
+  }
+  if (wire.empty() && wire.capacity() > limits::kept_buffer_bytes) wire = Buffer();
+  // Output that waits for the handshake has no use for room to write.
+  refused_ = cipher_->established ? unsent_bytes() : wire.size();
+}
+
+void Socket::finish() {
+  finishing_ = true;
+  if (!cipher_) return;
+  if (!cipher_->established) sent_ = output_.size();
+  send_sealed();
+}
+
 void Socket::flush() {
   if (unsent_bytes() == 0) return;
-  const ssize_t size =
-      send(descriptor_.number(), &output_[sent_], std::min(unsent_bytes(), limits::write_bytes), MSG_NOSIGNAL);
-  if (size >= 0) {
-    sent_ += static_cast<std::size_t>(size);
-  } else if (!should_retry(errno)) {
-    sent_ = output_.size();
+  if (cipher_) {
+    send_sealed();
+  } else {
+    sent_ += send_some(Bytes(output_).subspan(sent_));
+    refused_ = unsent_bytes();
   }
-  refused_ = unsent_bytes();
   // Waiting until half has gone keeps the copying linear.
-  if (sent_ >= refused_) {
+  if (sent_ >= output_.size() - sent_) {
     output_.erase(output_.begin(), output_.begin() + static_cast<std::ptrdiff_t>(std::exchange(sent_, 0)));
     if (output_.empty() && output_.capacity() > limits::kept_buffer_bytes) output_ = Buffer();
   }

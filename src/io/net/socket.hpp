@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@
 
 #include "base/bytes.hpp"
 #include "base/time.hpp"
+#include "io/net/cipher.hpp"
 
 namespace tickline::io {
 
@@ -46,8 +48,8 @@ class Poller {
   /// As many ready members as fit in `space`. Never blocks.
   std::span<epoll_event> ready(std::span<epoll_event> space);
 
-  /// Sleeps until a member is ready or the deadline passes. False if a signal cut it short.
-  bool wait_until(TimePoint deadline);
+  /// Sleeps until a member is ready, `also` can be read, or the deadline passes. False if a signal cut it short.
+  bool wait_until(TimePoint deadline, const Descriptor* also = nullptr);
 
  private:
   Descriptor set_;
@@ -74,34 +76,54 @@ class Socket {
   /// Has the poller report room to write in place of data to read, or go back to the usual.
   void await_writable(bool only_writable);
 
-  /// What has arrived, which may be no bytes at all; nothing once the connection has ended.
-  std::optional<Bytes> read(std::span<std::uint8_t> space);
+  /// From here on, everything goes through the cipher. Output waits until that is established.
+  void encrypt(std::unique_ptr<Cipher> cipher) { cipher_ = std::move(cipher); }
+  bool encrypted() const { return cipher_ != nullptr; }
+  /// The next byte on the wire, if it has arrived. It stays unread.
+  std::optional<std::uint8_t> peek() const;
+
+  /// What has arrived, which may be no bytes at all; nothing once the connection has ended. It takes up to `most` bytes
+  /// off the wire, and `space` holds `limits::cipher_record_bytes` more than that.
+  std::optional<Bytes> read(std::span<std::uint8_t> space, std::size_t most);
 
   /// Has the kernel note when bytes arrive.
   void stamp_arrivals();
   /// As `read`. `age` becomes how long ago the last of the bytes arrived, if that is known.
-  std::optional<Bytes> read(std::span<std::uint8_t> space, Duration& age);
+  std::optional<Bytes> read(std::span<std::uint8_t> space, std::size_t most, Duration& age);
+  /// Off the wire.
+  std::uint64_t bytes_read() const { return bytes_read_; }
 
   /// Append to this, then `flush`.
   Buffer& output() { return output_; }
 
-  /// One send call. On a broken connection the output is dropped, and `read` reports the end after the peer's last
-  /// bytes.
+  /// One send call, or a few with a cipher. On a broken connection the output is dropped, and `read` reports the end
+  /// after the peer's last bytes.
   void flush();
 
-  std::size_t unsent_bytes() const { return output_.size() - sent_; }
+  /// No more output will come, so a cipher's farewell may follow it.
+  void finish();
+
+  std::size_t unsent_bytes() const { return output_.size() - sent_ + (cipher_ ? cipher_->wire.size() : 0); }
   /// The part of `unsent_bytes` that a flush has already tried.
   std::size_t refused_bytes() const { return refused_; }
 
  private:
+  std::span<std::uint8_t> wire_space(std::span<std::uint8_t> space, std::size_t most) const;
+  std::optional<Bytes> take(std::span<std::uint8_t> space, std::span<std::uint8_t> wire, ssize_t size);
+  /// Returns how many are gone, which on a broken connection is all.
+  std::size_t send_some(Bytes bytes);
+  void send_sealed();
   void update_interest();
 
   Descriptor descriptor_;
   std::uint32_t interest_ = EPOLLIN;
+  std::unique_ptr<Cipher> cipher_;
+  std::uint64_t bytes_read_ = 0;
   Buffer output_;
   std::size_t sent_ = 0;
   std::size_t refused_ = 0;
   bool only_writable_ = false;
+  bool finishing_ = false;
   Poller* poller_ = nullptr;
   void* tag_ = nullptr;
 };
