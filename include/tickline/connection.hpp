@@ -17,6 +17,12 @@ enum class Status : std::uint8_t {
   closed,
 };
 
+enum class TransportKind : std::uint8_t {
+  /// Over UDP: a lost packet holds up nothing.
+  quic,
+  websocket,
+};
+
 /// Added to the real network. On a stream a lost packet is late and holds up the rest, as with TCP.
 struct NetworkConditions {
   /// Added round-trip time, up to 4 s.

@@ -61,6 +61,8 @@ class ClientLink {
   /// Waits for a seat if there is none. Fails when too many are waiting.
   Result<> send_command(Bytes packet, TimePoint now);
   void leave();
+  /// Closes for good, on an error that trying again would not mend.
+  void give_up(Error error) { close(std::move(error)); }
   void set_conditions(const NetworkConditions& conditions);
 
   Status status() const { return status_; }

@@ -10,6 +10,7 @@ tickline_add_test(
           snapshot_codec_test.cpp
           support.cpp
           timing_test.cpp
+          transport_chooser_test.cpp
           view_test.cpp
           wire_test.cpp
   LIBRARIES tickline_sim)
