@@ -6,6 +6,8 @@ import { networkSliders } from "./network-sliders.ts";
 /** The same condition as in hud.css. */
 const SMALL_SCREEN = "(max-width: 760px), (max-height: 520px)";
 
+const TRANSPORT_NAMES = { webtransport: "WebTransport", websocket: "WebSocket" };
+
 const kilobytes = (bytesPerSecond: number) => `${(bytesPerSecond / 1000).toFixed(1)} kB/s`;
 
 /** Fills #overlay with the connection's figures and controls. Returns a function that brings it up to date. */
@@ -22,6 +24,7 @@ export function createOverlay<Game extends GameTypes>(client: Client<Game>, lagM
   const up = figure("bandwidth-up", "Up");
   const corrections = figure("corrections", "Corrections");
   const delay = figure("interpolation", "Interpolation");
+  const transport = figure("transport", "Transport");
   const status = element("span", { id: "connection" });
   const ping = element("span", { id: "ping", title: "Round trip to the server" });
 
@@ -49,6 +52,7 @@ export function createOverlay<Game extends GameTypes>(client: Client<Game>, lagM
     setText(tickRate, live(`${stats.ticksPerSecond.toFixed(1)} Hz`));
     setText(down, kilobytes(stats.bytesDownPerSecond));
     setText(up, kilobytes(stats.bytesUpPerSecond));
+    setText(transport, client.transport ? TRANSPORT_NAMES[client.transport] : "–");
     setText(corrections, String(stats.corrections));
     setText(delay, live(`${Math.round(stats.interpolationDelayMs)} ms`));
   };

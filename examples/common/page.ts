@@ -15,6 +15,7 @@ export const addressOptions = {
   url: new URL("..", location.href),
   room: parameters.get("room") || undefined,
   network: { lagMs },
+  transport: (["webtransport", "websocket"] as const).find((name) => name === parameters.get("transport")),
 };
 
 /** Seats count from 0, people from 1. */

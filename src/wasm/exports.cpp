@@ -17,6 +17,7 @@ namespace {
 PageClient* client = nullptr;
 
 ClientLink& link() { return client->core().link(); }
+TransportChooser& chooser() { return client->chooser(); }
 TimePoint time_of(double milliseconds) { return TimePoint(from_seconds(milliseconds / 1000)); }
 
 void report_failure(const Error& error) {
@@ -28,7 +29,7 @@ void report_failure(const Error& error) {
 // NOLINTBEGIN(misc-use-internal-linkage): JavaScript calls these, so no header declares them.
 
 /// Goes up with every change to the imports, the exports or the layout of values.
-int TICKLINE_EXPORT(abi_version)() { return 1; }
+int TICKLINE_EXPORT(abi_version)() { return 2; }
 
 /// Room for the arguments of the next call.
 void* TICKLINE_EXPORT(reserve)(std::size_t bytes) {
@@ -37,14 +38,18 @@ void* TICKLINE_EXPORT(reserve)(std::size_t bytes) {
   return room.data();
 }
 
-/// `texts` holds the world, the room and the table that the page predicts, one after another. Any may be empty.
+/// `texts` holds the world, the room, the table that the page predicts and the server's name, one after another.
+/// `only` is a `TransportKind`, or -1 for either.
 void TICKLINE_EXPORT(start)(const char* texts, std::size_t world_size, std::size_t room_size, std::size_t table_size,
-                            bool create, std::uint32_t capacity, std::uint32_t tick_rate, std::uint32_t seed) {
+                            std::size_t name_size, bool create, std::uint32_t capacity, std::uint32_t tick_rate,
+                            std::uint32_t seed, int only) {
+  const char* table = texts + world_size + room_size;
   ClientSetup setup{.request = {.world = {texts, world_size},
                                 .room = {texts + world_size, room_size},
                                 .capacity = capacity,
                                 .tick_rate = tick_rate},
-                    .seed = seed};
+                    .seed = seed,
+                    .server_name = {table + table_size, name_size}};
   if (create) setup.request.mode = JoinMode::create;
   if (room_size > 0) setup.request.mode = JoinMode::join;
   if (const detail::GameType* type = linked_game()) {
@@ -55,24 +60,41 @@ void TICKLINE_EXPORT(start)(const char* texts, std::size_t world_size, std::size
     }
     setup.game = *std::move(game);
   }
-  client = new PageClient(std::move(setup), {texts + world_size + room_size, table_size});
+  client = new PageClient(std::move(setup), {table, table_size},
+                          only < 0 ? std::nullopt : std::optional(static_cast<TransportKind>(only)));
 }
 
-void TICKLINE_EXPORT(handle_open)(std::uint32_t connection) { link().handle_open(ConnectionId{connection}, true); }
+void TICKLINE_EXPORT(handle_offer)(bool has_quic, double now) { chooser().handle_offer(has_quic, time_of(now)); }
 
-void TICKLINE_EXPORT(handle_packet)(std::uint32_t connection, const std::uint8_t* packet, std::size_t size,
-                                    double now) {
-  link().handle_packet(ConnectionId{connection}, {packet, size}, time_of(now));
+void TICKLINE_EXPORT(handle_packet)(int channel, const std::uint8_t* packet, std::size_t size, double now) {
+  chooser().handle_packet(static_cast<Channel>(channel), {packet, size}, time_of(now));
 }
 
-void TICKLINE_EXPORT(handle_close)(std::uint32_t connection, const char* reason, std::size_t size, double now) {
-  link().handle_close(ConnectionId{connection}, {reason, size}, time_of(now));
+void TICKLINE_EXPORT(handle_end)(int channel, const char* reason, std::size_t size, bool bad_certificate, double now) {
+  chooser().handle_end(static_cast<Channel>(channel), {reason, size}, bad_certificate, time_of(now));
 }
 
-void TICKLINE_EXPORT(update)(double now) { client->core().update(time_of(now)); }
+/// A `TransportKind`, or -1 between connections.
+int TICKLINE_EXPORT(transport)() {
+  const auto kind = chooser().in_use();
+  return kind ? static_cast<int>(*kind) : -1;
+}
+
+void TICKLINE_EXPORT(update)(double now) {
+  client->core().update(time_of(now));
+  chooser().update(time_of(now));
+}
+
 /// All of `update` but for making inputs.
-void TICKLINE_EXPORT(update_link)(double now) { link().update(time_of(now)); }
-double TICKLINE_EXPORT(next_deadline)() { return to_milliseconds(link().next_deadline().time_since_epoch()); }
+void TICKLINE_EXPORT(update_link)(double now) {
+  link().update(time_of(now));
+  chooser().update(time_of(now));
+}
+
+double TICKLINE_EXPORT(next_deadline)() {
+  return to_milliseconds(std::min(link().next_deadline(), chooser().next_deadline()).time_since_epoch());
+}
+
 void TICKLINE_EXPORT(report_news)() { client->report_news(); }
 
 const double* TICKLINE_EXPORT(view)(double now) { return client->view(time_of(now)); }

@@ -14,9 +14,10 @@
 
 namespace tickline::wasm::page {
 
-void TICKLINE_IMPORT(open_socket)(std::uint32_t connection);
-void TICKLINE_IMPORT(send_packet)(const std::uint8_t* packet, std::size_t size);
-void TICKLINE_IMPORT(close_socket)();
+/// These three are a `Dialer`.
+void TICKLINE_IMPORT(start_channel)(int channel);
+void TICKLINE_IMPORT(stop_channel)(int channel);
+void TICKLINE_IMPORT(send_packet)(int channel, bool reliable, const std::uint8_t* packet, std::size_t size);
 
 void TICKLINE_IMPORT(write_public_key)(std::uint8_t* key);
 void TICKLINE_IMPORT(sign)(const std::uint8_t* message, std::size_t size, std::uint8_t* signature);

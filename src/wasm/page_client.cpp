@@ -5,9 +5,12 @@
 
 namespace tickline::wasm {
 
-PageClient::PageClient(ClientSetup setup, const std::string& predicted_table)
+PageClient::PageClient(ClientSetup setup, const std::string& predicted_table, std::optional<TransportKind> only)
     : game_(setup.game ? setup.game->type : nullptr),
-      core_(with_page_predictor(std::move(setup), predicted_table), *this, *this) {}
+      chooser_(only, *this),
+      core_(with_page_predictor(std::move(setup), predicted_table), chooser_, *this) {
+  chooser_.report_to(core_.link());
+}
 
 ClientSetup PageClient::with_page_predictor(ClientSetup setup, const std::string& table) {
   if (!table.empty()) setup.predictor = Predictor{table, std::bind_front(&PageClient::predict, this)};
@@ -97,25 +100,16 @@ Result<> PageClient::send_command(std::size_t type, const double* values, TimePo
 }
 
 void PageClient::step_out(TimePoint now) {
-  if (connection_ == ConnectionId::none) return;
   BitWriter leave;
   start_packet(leave, MessageType::leave);
-  send(connection_, Lane::reliable, leave.bytes());
-  core_.link().handle_close(connection_, "the page was put away", now);
+  chooser_.hang_up(leave.bytes(), "the page was put away", now);
 }
 
-void PageClient::open(ConnectionId connection) {
-  connection_ = connection;
-  page::open_socket(static_cast<std::uint32_t>(connection));
-}
+void PageClient::start(Channel channel) { page::start_channel(static_cast<int>(channel)); }
+void PageClient::stop(Channel channel) { page::stop_channel(static_cast<int>(channel)); }
 
-void PageClient::send(ConnectionId /*connection*/, Lane /*lane*/, Bytes packet) {
-  page::send_packet(packet.data(), packet.size());
-}
-
-void PageClient::close(ConnectionId /*connection*/) {
-  connection_ = ConnectionId::none;
-  page::close_socket();
+void PageClient::send(Channel channel, Lane lane, Bytes packet) {
+  page::send_packet(static_cast<int>(channel), lane == Lane::reliable, packet.data(), packet.size());
 }
 
 PublicKey PageClient::public_key() const {

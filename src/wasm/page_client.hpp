@@ -1,16 +1,18 @@
 #pragma once
 
+#include "link/transport_chooser.hpp"
 #include "replication/client_core.hpp"
 
 namespace tickline::wasm {
 
 /// The client's core, with the page for its socket and key. Structs cross to and from the page as values.
-class PageClient : private ClientTransport, private Signer {
+class PageClient : private Dialer, private Signer {
  public:
   /// Unless `predicted_table` is empty, the page predicts that table.
-  PageClient(ClientSetup setup, const std::string& predicted_table);
+  PageClient(ClientSetup setup, const std::string& predicted_table, std::optional<TransportKind> only);
 
   ClientCore& core() { return core_; }
+  TransportChooser& chooser() { return chooser_; }
 
   /// Tells the page the schema once it is known, then any new error, then the events.
   void report_news();
@@ -26,9 +28,9 @@ class PageClient : private ClientTransport, private Signer {
   void step_out(TimePoint now);
 
  private:
-  void open(ConnectionId connection) override;
-  void send(ConnectionId connection, Lane lane, Bytes packet) override;
-  void close(ConnectionId connection) override;
+  void start(Channel channel) override;
+  void stop(Channel channel) override;
+  void send(Channel channel, Lane lane, Bytes packet) override;
   PublicKey public_key() const override;
   Signature sign(Bytes message) const override;
 
@@ -39,7 +41,6 @@ class PageClient : private ClientTransport, private Signer {
   void report(const ClientEvent& event);
 
   const detail::GameType* game_;
-  ConnectionId connection_ = ConnectionId::none;
   bool described_ = false;
   Error reported_error_;
   Lanes input_lanes_;
@@ -47,6 +48,7 @@ class PageClient : private ClientTransport, private Signer {
   std::vector<double> values_;
   /// Found at most once a view; 0 until then.
   std::uint32_t avatar_id_ = 0;
+  TransportChooser chooser_;
   ClientCore core_;
 };
 

@@ -5,6 +5,13 @@ import { clientFor, connect, joined, ownAvatar, SITE, seen, TicklineError } from
 import { until } from "./support/programs.mjs";
 import { serverFor } from "./support/server.mjs";
 
+/** A module whose one export, `abi_version`, gives 1. */
+const FIRST_RELEASE_MODULE = Buffer.concat([
+  Buffer.from("0061736d010000000105016000017f03020100070f010b", "hex"),
+  Buffer.from("abi_version"),
+  Buffer.from("00000a0601040041010b", "hex"),
+]);
+
 async function assertRefused(t, server, options, code, message = /./) {
   const client = clientFor(t, server, options);
   // Waiting first shows that an unused `ready()` is no unhandled rejection.
@@ -33,6 +40,8 @@ test("a join that can't work closes the client with the reason", async (t) => {
   await refused({ wasm: `${server.url}/missing.wasm` }, "wasm_unavailable", /missing.wasm.*404/);
   await refused({ wasm: new Uint8Array(8) }, "wasm_unavailable");
   await refused({ wasm: Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0) }, "wasm_mismatch");
+  await refused({ wasm: FIRST_RELEASE_MODULE }, "wasm_mismatch", /interface version 1, .*same version of Tickline/);
+  await refused({ transport: "webtransport" }, "unsupported", /no WebTransport here/);
 });
 
 test("a client that leaves at once is closed, and never ready", async (t) => {
@@ -53,6 +62,7 @@ test("wrong options throw, and say what is wrong", () => {
     [{ url, world: 7 }, /world must be a string/],
     [{ url, room: "a", create: true }, /either room or create/],
     [{ url, create: { tickRate: 0.5 } }, /tickRate must be a whole number from 1 to 240/],
+    [{ url, transport: "udp" }, /transport must be one of auto, webtransport, websocket, not "udp"/],
     [{ url, predict() {} }, /predict must be/],
     [{ url, secretKey: new Uint8Array(64) }, /32 bytes/],
     [{ url, network: { loss: 20 } }, /loss must be a number from 0 to 1/],

@@ -1,9 +1,13 @@
 // The module's interface. src/wasm/imports.hpp and exports.cpp are the other side, and describe each call.
 // Pointers and booleans are numbers here.
 
-export const ABI_VERSION = 1;
+export const ABI_VERSION = 2;
 
 export const STATUSES = ["connecting", "connected", "interrupted", "reconnecting", "closed"] as const;
+
+export const TRANSPORTS = ["webtransport", "websocket"] as const;
+
+export const CHANNELS = ["discovery", ...TRANSPORTS] as const;
 
 export const KINDS = [
   "boolean",
@@ -39,9 +43,9 @@ export const STAT_NAMES = [
 export const NO_SEAT = 0xffff;
 
 export interface Imports {
-  open_socket(connection: number): void;
-  send_packet(packet: number, size: number): void;
-  close_socket(): void;
+  start_channel(channel: number): void;
+  stop_channel(channel: number): void;
+  send_packet(channel: number, reliable: number, packet: number, size: number): void;
   write_public_key(key: number): void;
   sign(message: number, size: number, signature: number): void;
   predict(id: number, avatar: number, input: number, seconds: number): boolean;
@@ -65,14 +69,17 @@ export interface Exports {
     worldSize: number,
     roomSize: number,
     tableSize: number,
+    nameSize: number,
     create: number,
     capacity: number,
     tickRate: number,
     seed: number,
+    only: number,
   ): void;
-  handle_open(connection: number): void;
-  handle_packet(connection: number, packet: number, size: number, now: number): void;
-  handle_close(connection: number, reason: number, size: number, now: number): void;
+  handle_offer(hasQuic: number, now: number): void;
+  handle_packet(channel: number, packet: number, size: number, now: number): void;
+  handle_end(channel: number, reason: number, size: number, badCertificate: number, now: number): void;
+  transport(): number;
   update(now: number): void;
   update_link(now: number): void;
   next_deadline(): number;

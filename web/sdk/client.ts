@@ -1,4 +1,5 @@
 import { bytesToHex } from "@noble/hashes/utils";
+import { TRANSPORTS } from "./abi.ts";
 import { Alarm } from "./alarm.ts";
 import { type Fields, isFields, report, show } from "./common.ts";
 import { asTicklineError, Core, type Host, statsOf } from "./core.ts";
@@ -8,8 +9,15 @@ import { acquireIdentity, type Identity } from "./keys/identity.ts";
 import { loadModule } from "./module.ts";
 import { checkConditions, type Settings } from "./options.ts";
 import { frameTime, watchPage } from "./page.ts";
-import { loadSocketClass, Socket, type SocketClass } from "./socket.ts";
-import { type Client, type NetworkConditions, type Stats, type Status, TicklineError } from "./types.ts";
+import { Dialer, type DialerNews } from "./transports/dialer.ts";
+import {
+  type Client,
+  type NetworkConditions,
+  type Stats,
+  type Status,
+  TicklineError,
+  type Transport,
+} from "./types.ts";
 
 /** While `poll` comes this often, inputs are made only there, so that they take the frame's fresh controls. */
 const LONGEST_FRAME_MS = 50;
@@ -27,7 +35,7 @@ export class RoomClient implements Client {
   /** Null while a key is being found, and while the page is put away. The core does not connect without one. */
   #identity: Identity | null = null;
   #keyRequests = 0;
-  #socket: Socket | null = null;
+  #dialer: Dialer | null = null;
   #world: Fields | null = null;
   #polledAt = Number.NEGATIVE_INFINITY;
   #settleReady: ((error?: TicklineError) => void) | null = null;
@@ -57,6 +65,10 @@ export class RoomClient implements Client {
 
   get stats(): Stats {
     return this.#core?.stats() ?? statsOf(() => 0);
+  }
+
+  get transport(): Transport | null {
+    return TRANSPORTS[this.#core?.exports.transport() ?? -1] ?? null;
   }
 
   ready(): Promise<void> {
@@ -118,10 +130,12 @@ export class RoomClient implements Client {
   }
 
   async #load(): Promise<void> {
-    const [module, socketClass] = await Promise.all([loadModule(this.#settings.wasm), loadSocketClass()]);
-    const core = await Core.start(module, this.#settings, this.#host(socketClass));
+    const settings = this.#settings;
+    const [module, dialer] = await Promise.all([loadModule(settings.wasm), Dialer.create(settings, this.#news())]);
+    const core = await Core.start(module, settings, this.#host(dialer));
     if (this.status === "closed") return;
     this.#core = core;
+    this.#dialer = dialer;
     core.setConditions(this.#settings.network);
     this.#run((_, now) => this.#keepUp(core, now));
   }
@@ -199,7 +213,7 @@ export class RoomClient implements Client {
   }
 
   #release(): void {
-    this.#socket?.close();
+    this.#dialer?.stopAll();
     this.#stopWatching();
     this.#dropKey();
     this.#settleReady?.(this.error ?? new TicklineError("closed", "the client left before it was ready"));
@@ -210,22 +224,23 @@ export class RoomClient implements Client {
     this.#events.queue("status", status);
   }
 
-  #host(socketClass: SocketClass): Host {
+  #news(): DialerNews {
+    return {
+      offer: (hasQuic) => this.#run((core, now) => core.exports.handle_offer(hasQuic ? 1 : 0, now)),
+      packet: (channel, packet) =>
+        this.#run((core, now) => {
+          core.handlePacket(channel, packet, now);
+          this.#keepUp(core, now);
+        }),
+      end: (channel, reason, badCertificate) =>
+        this.#run((core, now) => core.handleEnd(channel, reason, badCertificate, now)),
+    };
+  }
+
+  #host(dialer: Dialer): Host {
     return {
       identity: () => this.#identity as Identity,
-      openSocket: (connection) => {
-        this.#socket = new Socket(socketClass, this.#settings.socketUrl, {
-          open: () => this.#run((core) => core.exports.handle_open(connection)),
-          packet: (packet) =>
-            this.#run((core, now) => {
-              core.handlePacket(connection, packet, now);
-              this.#keepUp(core, now);
-            }),
-          close: (reason) => this.#run((core, now) => core.handleClose(connection, reason, now)),
-        });
-      },
-      sendPacket: (packet) => this.#socket?.send(packet),
-      closeSocket: () => this.#socket?.close(),
+      dialer,
       onStatus: (status) => this.#setStatus(status),
       onJoined: (roomId, seat, tickRate, resumed) => {
         Object.assign(this, { roomId, seat, tickRate });

@@ -1,23 +1,24 @@
-import { type Imports, KINDS, STAT_NAMES, STATUSES } from "./abi.ts";
+import { type Imports, KINDS, STAT_NAMES, STATUSES, TRANSPORTS } from "./abi.ts";
 import { type Fields, messageOf, report, toUtf8 } from "./common.ts";
 import { Instance } from "./instance.ts";
 import type { Identity } from "./keys/identity.ts";
 import type { Settings } from "./options.ts";
 import { FieldBuilder } from "./schema/field.ts";
 import { type PredictCall, Schema } from "./schema/schema.ts";
+import type { Dialer } from "./transports/dialer.ts";
 import { type AnyGame, type Message, type NetworkConditions, type Stats, type Status, TicklineError } from "./types.ts";
 
 /** What the core needs and tells. These run inside the module, so they must not throw or call the core. */
 export interface Host {
   identity(): Identity;
-  openSocket(connection: number): void;
-  sendPacket(packet: Uint8Array): void;
-  closeSocket(): void;
+  dialer: Dialer;
   onStatus(status: Status): void;
   onJoined(roomId: string, seat: number, tickRate: number, resumed: boolean): void;
   onMessage(message: Message<AnyGame>): void;
   onError(error: TicklineError | null): void;
 }
+
+const serverNameOf = (server: string) => new URL(server).hostname.replace(/^\[|\]$/g, "");
 
 export const statsOf = (read: (index: number) => number) =>
   Object.fromEntries(STAT_NAMES.map((name, index) => [name, read(index)])) as Record<keyof Stats, number>;
@@ -43,16 +44,19 @@ export class Core {
     const core = new Core(settings, host);
     core.wasm = await Instance.create(module, core.imports());
     const { create } = settings;
-    const [world, room, table] = [settings.world, settings.room, settings.predict?.table ?? ""].map(toUtf8);
+    const texts = [settings.world, settings.room, settings.predict?.table ?? "", serverNameOf(settings.server)];
+    const [world, room, table, name] = texts.map(toUtf8);
     core.exports.start(
-      core.wasm.pass(Uint8Array.from([...world, ...room, ...table])),
+      core.wasm.pass(Uint8Array.from([...world, ...room, ...table, ...name])),
       world.length,
       room.length,
       table.length,
+      name.length,
       create ? 1 : 0,
       create?.capacity ?? 0,
       create?.tickRate ?? 0,
       Math.random() * 2 ** 32,
+      host.dialer.only ? TRANSPORTS.indexOf(host.dialer.only) : -1,
     );
     core.throwFailure();
     return core;
@@ -63,13 +67,13 @@ export class Core {
     return this.wasm.exports;
   }
 
-  handlePacket(connection: number, packet: Uint8Array, now: number): void {
-    this.exports.handle_packet(connection, this.wasm.pass(packet), packet.length, now);
+  handlePacket(channel: number, packet: Uint8Array, now: number): void {
+    this.exports.handle_packet(channel, this.wasm.pass(packet), packet.length, now);
   }
 
-  handleClose(connection: number, reason: string, now: number): void {
+  handleEnd(channel: number, reason: string, badCertificate: boolean, now: number): void {
     const bytes = toUtf8(reason);
-    this.exports.handle_close(connection, this.wasm.pass(bytes), bytes.length, now);
+    this.exports.handle_end(channel, this.wasm.pass(bytes), bytes.length, badCertificate ? 1 : 0, now);
   }
 
   view(now: number): Fields | null {
@@ -127,9 +131,9 @@ export class Core {
     const text = (pointer: number, size: number) => this.wasm.text(pointer, size);
     const bytes = (pointer: number, size: number) => this.wasm.bytes.subarray(pointer, pointer + size);
     return {
-      open_socket: (connection) => host.openSocket(connection),
-      send_packet: (packet, size) => host.sendPacket(bytes(packet, size)),
-      close_socket: () => host.closeSocket(),
+      start_channel: (channel) => host.dialer.start(channel),
+      stop_channel: (channel) => host.dialer.stop(channel),
+      send_packet: (channel, reliable, packet, size) => host.dialer.send(channel, bytes(packet, size), reliable !== 0),
       write_public_key: (key) => this.wasm.bytes.set(host.identity().publicKey, key),
       sign: (message, size, signature) => this.wasm.bytes.set(host.identity().sign(bytes(message, size)), signature),
       predict: (id, avatar, input, seconds) =>

@@ -23,9 +23,11 @@ export class Instance {
     });
     const exports = instance?.exports as Exports | undefined;
     exports?._initialize?.();
-    if (exports?.abi_version?.() === ABI_VERSION) return new Instance(exports);
+    const version = exports?.abi_version?.();
+    if (exports && version === ABI_VERSION) return new Instance(exports);
+    const cause = version ? `has interface version ${version}, and this SDK ${ABI_VERSION}` : "does not fit this SDK";
     const advice = "build it with tickline_add_browser_game, from the same version of Tickline as the SDK";
-    throw new TicklineError("wasm_mismatch", `the wasm module does not fit this SDK; ${advice}`);
+    throw new TicklineError("wasm_mismatch", `the wasm module ${cause}; ${advice}`);
   }
 
   get bytes(): Uint8Array {

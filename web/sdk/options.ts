@@ -1,5 +1,6 @@
+import { TRANSPORTS } from "./abi.ts";
 import { type Fields, IN_NODE, isFields, listOf, show, toUtf8 } from "./common.ts";
-import { type ConnectOptions, type NetworkConditions, TicklineError } from "./types.ts";
+import { type ConnectOptions, type NetworkConditions, TicklineError, type Transport } from "./types.ts";
 
 const MAX_ID_BYTES = 64;
 const DEFAULT_PORT = "7777";
@@ -13,7 +14,9 @@ export interface Predictor {
 
 /** The options, checked and with their defaults. */
 export interface Settings {
-  socketUrl: string;
+  /** The HTTP address with its path prefix, and no slash at the end. */
+  server: string;
+  transport: Transport | "auto";
   world: string;
   room: string;
   /** 0 stands for the world's own value. */
@@ -59,7 +62,7 @@ function parseUrl(text: string): URL | null {
   }
 }
 
-function socketUrlOf(address: unknown): string {
+function serverOf(address: unknown): string {
   if (address === undefined && IN_NODE) refuse('url is needed outside a page, such as "http://127.0.0.1:7777"');
   const text = address instanceof URL ? address.href : (address ?? location.origin);
   const url = typeof text === "string" ? parseUrl(text) : null;
@@ -67,7 +70,15 @@ function socketUrlOf(address: unknown): string {
     refuse(`url must be a server's address, such as "http://127.0.0.1:7777", not ${show(text)}`);
   }
   const prefix = url.pathname.replace(/(\/v1\/connect)?\/*$/, "");
-  return `${url.protocol.replace("http", "ws")}//${url.host}${prefix}/v1/connect`;
+  return `${url.protocol.replace("ws", "http")}//${url.host}${prefix}`;
+}
+
+function transportOf(transport: unknown = "auto"): Settings["transport"] {
+  const known = ["auto", ...TRANSPORTS] as const;
+  return (
+    known.find((name) => name === transport) ??
+    refuse(`transport must be one of ${listOf(known)}, not ${show(transport)}`)
+  );
 }
 
 function createOf(create: unknown): Settings["create"] {
@@ -110,10 +121,11 @@ export function checkConditions(conditions: unknown): Required<NetworkConditions
 }
 
 export function checkOptions(options: unknown): Settings {
-  const known = ["url", "world", "room", "create", "wasm", "predict", "secretKey", "network"];
+  const known = ["url", "world", "room", "create", "wasm", "predict", "secretKey", "network", "transport"];
   const given = fieldsOf(options, "the options", known);
   const settings = {
-    socketUrl: socketUrlOf(given.url),
+    server: serverOf(given.url),
+    transport: transportOf(given.transport),
     world: idOf(given.world, "world"),
     room: idOf(given.room, "room"),
     create: createOf(given.create),

@@ -50,6 +50,9 @@ export interface AnyGame extends GameTypes {
  */
 export type Status = "connecting" | "connected" | "interrupted" | "reconnecting" | "closed";
 
+/** Over WebTransport, which runs on UDP, a lost packet holds up nothing. */
+export type Transport = "webtransport" | "websocket";
+
 export interface Stats {
   pingMs: number;
   /** How far behind the newest snapshot other entities are shown. */
@@ -109,6 +112,8 @@ export interface ConnectOptions<Game extends GameTypes = AnyGame> {
   /** A 32-byte Ed25519 secret key. By default the SDK makes one and keeps it. */
   secretKey?: Uint8Array;
   network?: NetworkConditions;
+  /** The default, `auto`, is WebTransport where it works, and WebSocket elsewhere. */
+  transport?: Transport | "auto";
 }
 
 export type Message<Game extends GameTypes> = {
@@ -146,6 +151,8 @@ export interface Client<Game extends GameTypes = AnyGame> {
   /** The player's identity, in hex. Empty until the key has been found, which is before the first `joined`. */
   readonly publicKey: string;
   readonly stats: Stats;
+  /** What the connection runs on; null while there is none. A reconnection may change it. */
+  readonly transport: Transport | null;
 
   /** Resolves when the first snapshot is in, and rejects if the client closes first. */
   ready(): Promise<void>;

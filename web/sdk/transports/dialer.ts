@@ -1,0 +1,73 @@
+import { CHANNELS } from "../abi.ts";
+import { IN_NODE } from "../common.ts";
+import type { Settings } from "../options.ts";
+import { TicklineError, type Transport } from "../types.ts";
+import type { Channel, ChannelHandlers } from "./channel.ts";
+import { discover, type Offer } from "./discovery.ts";
+import { loadSocketClass, type SocketClass, WebSocketChannel } from "./web-socket.ts";
+import { WebTransportChannel } from "./web-transport.ts";
+
+/** A channel is its index in `CHANNELS`. */
+export interface DialerNews {
+  offer(hasQuic: boolean): void;
+  packet(channel: number, bytes: Uint8Array): void;
+  end(channel: number, reason: string, badCertificate: boolean): void;
+}
+
+function onlyTransport(wanted: Settings["transport"]): Transport | null {
+  if (!IN_NODE && typeof WebTransport === "function") return wanted === "auto" ? null : wanted;
+  if (wanted !== "webtransport") return "websocket";
+  const cause =
+    globalThis.isSecureContext === false ? "it needs a page on HTTPS or localhost" : "this platform lacks it";
+  throw new TicklineError("unsupported", `there is no WebTransport here: ${cause}; leave out the transport option`);
+}
+
+/** Runs the sockets that the core asks for. Which to ask for is decided in src/link/transport_chooser.cpp. */
+export class Dialer {
+  private readonly channels: (Channel | undefined)[] = [];
+  private offer: Offer | null = null;
+
+  private constructor(
+    /** Null when either transport will do. */
+    readonly only: Transport | null,
+    private readonly socketClass: SocketClass,
+    private readonly server: string,
+    private readonly news: DialerNews,
+  ) {}
+
+  static async create({ transport, server }: Settings, news: DialerNews): Promise<Dialer> {
+    return new Dialer(onlyTransport(transport), await loadSocketClass(), server, news);
+  }
+
+  start(channel: number): void {
+    this.channels[channel] = this.open(CHANNELS[channel], {
+      packet: (bytes) => this.news.packet(channel, bytes),
+      end: (reason, badCertificate = false) => this.news.end(channel, reason, badCertificate),
+    });
+  }
+
+  stop(channel: number): void {
+    this.channels[channel]?.close();
+    this.channels[channel] = undefined;
+  }
+
+  stopAll(): void {
+    for (const channel of CHANNELS.keys()) this.stop(channel);
+  }
+
+  send(channel: number, packet: Uint8Array, reliable: boolean): void {
+    this.channels[channel]?.send?.(packet, reliable);
+  }
+
+  private open(name: (typeof CHANNELS)[number], handlers: ChannelHandlers): Channel {
+    if (name === "webtransport") return new WebTransportChannel(this.offer as Offer, handlers);
+    if (name === "websocket") {
+      return new WebSocketChannel(this.socketClass, `${this.server.replace("http", "ws")}/v1/connect`, handlers);
+    }
+    const answer = (offer: Offer | null) => {
+      this.offer = offer;
+      this.news.offer(offer !== null);
+    };
+    return discover(this.server, { answer, end: handlers.end });
+  }
+}
