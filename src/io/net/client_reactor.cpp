@@ -32,17 +32,25 @@ void ClientReactor::poll() {
     const auto connection = attended_[i].lock();
     if (!connection || !connection->attend(now)) attended_.erase(attended_.begin() + static_cast<std::ptrdiff_t>(i));
   }
+  for (std::size_t turns = timers_.size(); turns > 0 && timers_.begin()->first <= now; --turns) {
+    timers_.extract(timers_.begin()).mapped()->attend(now);
+  }
   lingerer_.poll(now);
 }
 
 void ClientReactor::run_until(TimePoint deadline) {
   for (poll(); Clock::now() < deadline; poll()) {
     const bool quiet = attended_.empty() && lingerer_.empty();
-    if (!poller_.wait_until(quiet ? deadline : std::min(deadline, Clock::now() + attention_interval))) return;
+    const TimePoint next = timers_.empty() ? deadline : std::min(deadline, timers_.begin()->first);
+    if (!poller_.wait_until(quiet ? next : std::min(next, Clock::now() + attention_interval))) return;
   }
 }
 
 void ClientReactor::attend_to(const std::shared_ptr<ReactorMember>& connection) { attended_.emplace_back(connection); }
+
+void ClientReactor::attend_at(TimePoint time, std::shared_ptr<ReactorMember> connection) {
+  timers_.emplace(time, std::move(connection));
+}
 
 std::shared_ptr<const HostLookup> ClientReactor::look_up(const Url& url) {
   std::erase_if(lookups_, [](const auto& entry) { return entry.second.expired(); });

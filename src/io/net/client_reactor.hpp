@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -33,6 +34,8 @@ class ClientReactor {
 
   /// Has `ReactorMember::attend` called at each poll until it returns false.
   void attend_to(const std::shared_ptr<ReactorMember>& connection);
+  /// Has it called once, at that time, and keeps the connection alive until then.
+  void attend_at(TimePoint time, std::shared_ptr<ReactorMember> connection);
 
   /// Clients that look for one server at the same time share one lookup.
   std::shared_ptr<const HostLookup> look_up(const Url& url);
@@ -51,6 +54,7 @@ class ClientReactor {
   Poller poller_;
   Lingerer lingerer_;
   std::vector<std::weak_ptr<ReactorMember>> attended_;
+  std::multimap<TimePoint, std::shared_ptr<ReactorMember>> timers_;
   std::unordered_map<std::string, std::weak_ptr<const HostLookup>> lookups_;
   std::vector<epoll_event> events_;
   std::vector<Ready> ready_;

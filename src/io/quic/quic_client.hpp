@@ -33,6 +33,9 @@ class QuicClient {
   /// Sends what is queued on the reliable lane, and closes. No handler is called after this, not even `on_close`.
   void close();
 
+  /// Carries on from a new local port. The client does this by itself when its address changes.
+  void change_socket();
+
   /// The connection ended because the server's certificate was refused.
   bool refused_certificate() const;
 

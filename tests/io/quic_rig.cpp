@@ -1,0 +1,82 @@
+#include "io/quic_rig.hpp"
+
+#include <stdexcept>
+#include <thread>
+
+namespace tickline::io::testing {
+
+std::string patterned(std::size_t size, std::size_t seed) {
+  std::string text(size, ' ');
+  for (std::size_t i = 0; i < size; ++i) text[i] = static_cast<char>('a' + (i + i / 251 + seed) % 26);
+  return text;
+}
+
+QuicRig::QuicRig(QuicServerConfig config, ConnectionLimitsConfig limits_config)
+    : credentials(config.credentials ? config.credentials("")
+                                     : ServerCredentials::self_signed(std::chrono::system_clock::now()).value()),
+      limits(std::move(limits_config)) {
+  if (config.endpoint.storage.ss_family == AF_UNSPEC) config.endpoint = endpoint_of("127.0.0.1");
+  if (!config.credentials) config.credentials = [this](std::string_view) { return credentials; };
+  server = QuicServer::listen(std::move(config), limits, ids).value();
+}
+
+TestClient& QuicRig::add_client(const std::string& host, std::shared_ptr<const Trust> trust) {
+  TestClient& added = clients.emplace_back();
+  if (!trust) trust = Trust::by_pin({credentials->hash()});
+  added.client.emplace(loop, QuicTarget{host, relay ? relay->port() : server->port(), std::move(trust)},
+                       Handlers{.on_open = [&added] { added.opened = true; },
+                                .on_packet = [&added](Bytes packet) { added.packets.emplace_back(as_text(packet)); },
+                                .on_close = [&added](const std::string& reason) { added.close_reason = reason; }});
+  return added;
+}
+
+TestClient& QuicRig::connect(const std::string& host) {
+  const std::size_t before = opened.size();
+  TestClient& added = add_client(host);
+  if (!run_until([&] { return opened.size() > before || added.close_reason; }) || added.close_reason) {
+    throw std::runtime_error(added.close_reason.value_or("the client never connected"));
+  }
+  return added;
+}
+
+void QuicRig::send(Lane lane, std::string_view text) {
+  server->send(last(), lane, as_bytes(text));
+  server->flush(last());
+}
+
+void QuicRig::step() {
+  if (server) {
+    server->poll(*this, now());
+    server->send_batch(now());
+  }
+  if (relay) relay->poll(now());
+  loop.poll();
+  if (relay) relay->poll(now());
+  if (on_step) on_step();
+}
+
+bool QuicRig::run_until(const std::function<bool()>& done) {
+  for (const TimePoint deadline = now() + 60s; now() < deadline; std::this_thread::sleep_for(200us)) {
+    step();
+    if (done()) return true;
+  }
+  return false;
+}
+
+void QuicRig::run_for(Duration duration) {
+  run_until([end = now() + duration] { return now() >= end; });
+}
+
+void QuicRig::handle_open(ConnectionId connection, const PeerInfo& peer, TimePoint /*time*/) {
+  opened.push_back(connection);
+  peers.push_back(peer);
+}
+
+void QuicRig::handle_packet(ConnectionId /*connection*/, Bytes packet, TimePoint time) {
+  packets.emplace_back(as_text(packet));
+  last_arrival = time;
+}
+
+void QuicRig::handle_close(ConnectionId connection, TimePoint /*time*/) { closed.push_back(connection); }
+
+}  // namespace tickline::io::testing

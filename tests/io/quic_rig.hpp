@@ -1,0 +1,68 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <list>
+
+#include "io/quic/quic_client.hpp"
+#include "io/quic/quic_server.hpp"
+#include "io/udp_relay.hpp"
+
+namespace tickline::io::testing {
+
+inline TimePoint now() { return std::chrono::steady_clock::now(); }
+
+/// Bytes that differ by place and by seed.
+std::string patterned(std::size_t size, std::size_t seed = 0);
+
+struct TestClient {
+  void send(Lane lane, std::string_view text) { client->send(lane, as_bytes(text)); }
+
+  bool opened = false;
+  std::vector<std::string> packets;
+  std::optional<std::string> close_reason;
+  std::optional<QuicClient> client;
+};
+
+/// A server and its clients on one thread. It is the server's listener, and keeps what it hears.
+class QuicRig : public TransportListener {
+ public:
+  /// Without an endpoint or credentials in the config, it listens on 127.0.0.1 with a self-signed certificate.
+  explicit QuicRig(QuicServerConfig config = {}, ConnectionLimitsConfig limits_config = {});
+
+  /// Starts connecting: through the relay if there is one, and by pin unless told otherwise.
+  TestClient& add_client(const std::string& host = "127.0.0.1", std::shared_ptr<const Trust> trust = nullptr);
+  /// Waits until the server has it too, as `last()`. Throws if that fails.
+  TestClient& connect(const std::string& host = "127.0.0.1");
+  ConnectionId last() const { return opened.back(); }
+  UdpRelay& add_relay() { return relay.emplace(server->port()); }
+
+  /// Sends and flushes, to `last()`.
+  void send(Lane lane, std::string_view text);
+  void step();
+  /// False if it takes so long that it will never happen.
+  bool run_until(const std::function<bool()>& done);
+  void run_for(Duration duration);
+
+  void handle_open(ConnectionId connection, const PeerInfo& peer, TimePoint time) override;
+  void handle_packet(ConnectionId connection, Bytes packet, TimePoint time) override;
+  void handle_close(ConnectionId connection, TimePoint time) override;
+
+  std::shared_ptr<const ServerCredentials> credentials;
+  ConnectionLimits limits;
+  ConnectionIds ids;
+  std::unique_ptr<QuicServer> server;
+  std::optional<UdpRelay> relay;
+  ClientLoop loop;
+  std::list<TestClient> clients;
+  /// For what else takes part. Called in each step.
+  std::function<void()> on_step;
+
+  std::vector<ConnectionId> opened;
+  std::vector<ConnectionId> closed;
+  std::vector<PeerInfo> peers;
+  std::vector<std::string> packets;
+  TimePoint last_arrival;
+};
+
+}  // namespace tickline::io::testing
