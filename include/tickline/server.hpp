@@ -15,7 +15,7 @@ namespace tickline {
 struct ServerConfig {
   /// "0.0.0.0" lets other machines in.
   std::string host = "127.0.0.1";
-  /// 0 lets the system pick.
+  /// For both TCP and UDP. 0 lets the system pick.
   std::uint16_t port = 7777;
   /// For these two, 0 is the game's own.
   int max_players = 0;
@@ -27,8 +27,20 @@ struct ServerConfig {
   /// Addresses and CIDR ranges whose X-Forwarded-For is believed.
   std::vector<std::string> trusted_proxies;
   Limits limits;
-  /// Gets a line when a client is turned away or a room falls behind.
+  /// Gets a line when a client is turned away, a room falls behind, or a certificate or the UDP port needs attention.
   std::function<void(std::string_view)> log;
+  /// PEM files for HTTPS, WSS and QUIC, read again when they change. The key may be in the first. Without them QUIC has
+  /// a self-signed certificate, kept in memory.
+  std::string tls_cert;
+  std::string tls_key;
+  /// The address that players use, such as "https://example.com/game" behind a proxy.
+  std::string public_url;
+  /// "host", "host:port" or ":port": where players reach the UDP port, if that is elsewhere.
+  std::string public_quic;
+  /// The sites whose pages may connect, besides the server's own. Empty allows any.
+  std::vector<std::string> allowed_origins;
+  /// Opens no UDP port, and serves WebSocket only.
+  bool no_quic = false;
 };
 
 namespace detail {

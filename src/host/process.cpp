@@ -15,6 +15,9 @@ namespace {
 constexpr int signals_to_force = 3;
 
 std::atomic<int> stop_signals = 0;
+std::atomic<bool> reload_requested = false;
+
+extern "C" void handle_reload_signal(int /*signal*/) { reload_requested = true; }
 
 extern "C" void handle_stop_signal(int signal) {
   // The way out of a game that is stuck in its step.
@@ -41,5 +44,9 @@ void prepare_process() {
 }
 
 bool stop_requested() { return stop_signals > 0; }
+
+void catch_reload_signal() { set_handler(SIGHUP, handle_reload_signal); }
+
+bool take_reload_request() { return reload_requested.exchange(false); }
 
 }  // namespace tickline

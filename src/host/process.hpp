@@ -8,4 +8,8 @@ void prepare_process();
 
 bool stop_requested();
 
+/// From here on SIGHUP does not end the process, but is reported once by `take_reload_request`.
+void catch_reload_signal();
+bool take_reload_request();
+
 }  // namespace tickline

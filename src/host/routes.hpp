@@ -1,6 +1,9 @@
 #pragma once
 
+#include "host/exposure.hpp"
+#include "host/sockets.hpp"
 #include "io/http/static_files.hpp"
+#include "io/tls/certificates.hpp"
 #include "node/node.hpp"
 
 namespace tickline {
@@ -19,18 +22,24 @@ struct RoutesConfig {
 /// A node's HTTP interface.
 class Routes {
  public:
-  /// `node` outlives this.
-  Routes(RoutesConfig config, const Node& node);
+  /// The references outlive this.
+  Routes(RoutesConfig config, Exposure exposure, const Node& node, const Sockets& sockets,
+         io::Certificates& certificates);
 
   io::HttpResponse handle(const io::HttpRequest& request) const;
 
  private:
   io::HttpResponse health() const;
   io::HttpResponse rooms() const;
+  io::HttpResponse transports(const io::HttpRequest& request) const;
+  std::string quic_host_for(const io::HttpRequest& request) const;
   bool is_admin(const io::HttpRequest& request) const;
 
   RoutesConfig config_;
+  Exposure exposure_;
   const Node* node_;
+  const Sockets* sockets_;
+  io::Certificates* certificates_;
   std::optional<io::StaticFiles> files_;
 };
 

@@ -1,51 +1,100 @@
 #include "host/runtime.hpp"
 
+#include <algorithm>
+
 #include "host/clock.hpp"
 
 namespace tickline {
 namespace {
 
-/// Rooms read their own connections on each tick. Those in a handshake or a slow room are read this often.
-constexpr Duration max_poll_interval = 5ms;
 constexpr Duration shutdown_patience = 250ms;
+constexpr Duration certificate_check_interval = 1s;
+
+Result<io::Certificates> open_certificates(const RuntimeConfig& config, const Log& log) {
+  const Exposure& exposure = config.exposure;
+  std::optional<io::CertificateFiles> own;
+  if (!exposure.tls_cert.empty()) {
+    const auto& key = exposure.tls_key.empty() ? exposure.tls_cert : exposure.tls_key;
+    auto opened = io::CertificateFiles::open(exposure.tls_cert, key, log, io::Moment::now());
+    if (!opened) return fail("bad_certificate", opened.error().message);
+    own = *std::move(opened);
+  }
+  if (exposure.no_quic) return io::Certificates(std::move(own), std::nullopt);
+  auto self_signed = io::SelfSigned::open(config.certificates_file, log, io::Moment::now());
+  if (!self_signed) return std::unexpected(self_signed.error());
+  return io::Certificates(std::move(own), *std::move(self_signed));
+}
+
+Result<Sockets> open_sockets(const RuntimeConfig& config, io::Certificates& certificates, Gate& gate) {
+  const Limits& limits = config.node.limits;
+  io::WebServerConfig web{.host = config.host,
+                          .port = config.port,
+                          .trusted_proxies = config.trusted_proxies,
+                          .limit_loopback = config.limit_loopback,
+                          .max_connections = limits.max_connections,
+                          .max_connections_per_address = limits.max_connections_per_address,
+                          .max_message_bytes = max_client_packet_bytes,
+                          .handshake_timeout = limits.handshake_timeout,
+                          .screen = [&gate](io::HttpRequest& request) { return gate.screen(request); }};
+  if (certificates.has_own()) web.credentials = [&certificates] { return certificates.for_https(); };
+  if (config.exposure.no_quic) return Sockets::listen(web, std::nullopt);
+
+  io::QuicServerConfig quic{
+      .credentials = [&certificates](std::string_view name) { return certificates.for_quic(name, io::Moment::now()); },
+      .refuse = [&gate](const io::HttpRequest& request) { return gate.check_origin(request); },
+      .max_message_bytes = max_client_packet_bytes,
+      .handshake_timeout = limits.handshake_timeout};
+  quic.idle_timeout = std::max<Duration>(quic.idle_timeout, limits.idle_timeout);
+  return Sockets::listen(web, std::move(quic));
+}
 
 }  // namespace
 
 Result<std::unique_ptr<Runtime>> Runtime::start(RuntimeConfig config) {
-  const Limits& limits = config.node.limits;
-  auto web = io::WebServer::listen({.host = config.host,
-                                    .port = config.port,
-                                    .trusted_proxies = config.trusted_proxies,
-                                    .limit_loopback = config.limit_loopback,
-                                    .max_connections = limits.max_connections,
-                                    .max_connections_per_address = limits.max_connections_per_address,
-                                    .max_message_bytes = max_client_packet_bytes,
-                                    .handshake_timeout = limits.handshake_timeout});
-  if (!web) return std::unexpected(web.error());
-  return std::make_unique<Runtime>(std::move(config), *std::move(web));
+  const Log log = config.node.log ? config.node.log : [](std::string_view /*line*/) {};
+  auto opened = open_certificates(config, log);
+  if (!opened) return std::unexpected(opened.error());
+  auto certificates = std::make_unique<io::Certificates>(*std::move(opened));
+  std::error_code ignored;
+  const std::filesystem::path pages = config.routes.web_folder;
+  const bool has_index = !pages.empty() && std::filesystem::exists(pages / "index.html", ignored);
+  auto gate = std::make_unique<Gate>(config.exposure, has_index, log);
+  auto sockets = open_sockets(config, *certificates, *gate);
+  if (!sockets) return std::unexpected(sockets.error());
+  if (const auto& failure = sockets->quic_failure()) {
+    log("warning: serving WebSocket only, as QUIC and WebTransport have no UDP port: " + failure->message);
+  }
+  config.node.names = server_names(config.exposure, config.host);
+  return std::make_unique<Runtime>(std::move(config), std::move(certificates), std::move(gate), *std::move(sockets));
 }
 
-Runtime::Runtime(RuntimeConfig config, std::unique_ptr<io::WebServer> web)
-    : web_(std::move(web)),
-      node_(std::move(config.node), *web_, crypto_, current_time()),
-      routes_(std::move(config.routes), node_),
+Runtime::Runtime(RuntimeConfig config, std::unique_ptr<io::Certificates> certificates, std::unique_ptr<Gate> gate,
+                 Sockets sockets)
+    : certificates_(std::move(certificates)),
+      gate_(std::move(gate)),
+      sockets_(std::move(sockets)),
+      node_(std::move(config.node), sockets_, crypto_, current_time()),
+      routes_(std::move(config.routes), std::move(config.exposure), node_, sockets_, *certificates_),
       handler_([this](const io::HttpRequest& request) { return routes_.handle(request); }) {}
 
 Runtime::~Runtime() {
   node_.stop(current_time());
-  web_->shut_down(shutdown_patience);
+  sockets_.shut_down(shutdown_patience);
 }
 
 int Runtime::poll() {
   // One reading for both, so that a slow room runs no tick that fell due after its sockets were last read.
-  polled_at_ = current_time();
-  web_->poll(node_, handler_, polled_at_);
-  return node_.update(polled_at_);
+  const TimePoint now = current_time();
+  sockets_.poll(node_, handler_, now);
+  const int ticks = node_.update(now);
+  sockets_.send_batch();
+  if (now >= check_certificates_at_) {
+    check_certificates_at_ = now + certificate_check_interval;
+    certificates_->maintain(io::Moment::now());
+  }
+  return ticks;
 }
 
-void Runtime::wait() {
-  const TimePoint deadline = node_.next_deadline();
-  web_->wait_until(web_->watched_count() == 0 ? deadline : std::min(deadline, polled_at_ + max_poll_interval));
-}
+void Runtime::wait() { sockets_.wait_until(std::min(node_.next_deadline(), check_certificates_at_)); }
 
 }  // namespace tickline

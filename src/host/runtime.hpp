@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "host/gate.hpp"
 #include "host/routes.hpp"
-#include "io/beast/web_server.hpp"
 #include "io/crypto/sodium.hpp"
 
 namespace tickline {
@@ -16,13 +16,18 @@ struct RuntimeConfig {
   bool limit_loopback = false;
   NodeConfig node;
   RoutesConfig routes;
+  Exposure exposure;
+  /// Keeps the self-signed certificate. Empty keeps it in memory.
+  std::filesystem::path certificates_file;
 };
 
 /// A node on real sockets and the real clock. Destroying it tells the clients that the server is stopping.
 class Runtime {
  public:
+  /// The error's code is `bad_certificate` if the operator's files can't be used.
   static Result<std::unique_ptr<Runtime>> start(RuntimeConfig config);
-  Runtime(RuntimeConfig config, std::unique_ptr<io::WebServer> web);
+  Runtime(RuntimeConfig config, std::unique_ptr<io::Certificates> certificates, std::unique_ptr<Gate> gate,
+          Sockets sockets);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
@@ -32,16 +37,22 @@ class Runtime {
   /// Sleeps until `poll` has something to do, or a signal comes.
   void wait();
 
-  std::uint16_t port() const { return web_->port(); }
+  /// Reads the operator's certificate again, if there is one.
+  void reload_certificate() { certificates_->reload(io::Moment::now()); }
+
+  std::uint16_t port() const { return sockets_.port(); }
   Node& node() { return node_; }
 
  private:
-  std::unique_ptr<io::WebServer> web_;
+  // The sockets' callbacks point at these two.
+  std::unique_ptr<io::Certificates> certificates_;
+  std::unique_ptr<Gate> gate_;
+  Sockets sockets_;
   io::SodiumCrypto crypto_;
   Node node_;
   Routes routes_;
   io::HttpHandler handler_;
-  TimePoint polled_at_;
+  TimePoint check_certificates_at_;
 };
 
 }  // namespace tickline

@@ -19,7 +19,8 @@ namespace tickline {
 namespace {
 
 constexpr const char* own_pages_policy =
-    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; connect-src 'self' ws: wss:";
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; connect-src 'self' ws: wss: "
+    "https:";
 
 std::string timestamp() {
   timespec now{};
@@ -60,16 +61,31 @@ Result<RoutesConfig> routes_of(const ServerProgram& program, const ServeSettings
   return routes;
 }
 
-std::string ready_line(const std::string& host, Runtime& runtime) {
+std::string ready_line(const ServeSettings& settings, Runtime& runtime) {
+  const std::string& host = settings.listen.host;
+  const Exposure& exposure = settings.exposure;
   std::string worlds;
   for (const World& world : runtime.node().admission().worlds()) worlds += (worlds.empty() ? "" : ", ") + world.id;
   const bool everywhere = host == "0.0.0.0" || host == "::";
-  return fmt::format("Serving {} at http://{}{}", worlds,
+  return fmt::format("Serving {} at {}://{}{}{}", worlds, exposure.tls_cert.empty() ? "http" : "https",
                      io::host_and_port(everywhere || host == "localhost" ? "127.0.0.1" : host, runtime.port()),
-                     everywhere ? " and on every other interface" : "");
+                     everywhere ? " and on every other interface" : "",
+                     exposure.public_url
+                         ? " (public: " + io::origin_of(*exposure.public_url) + exposure.public_url->prefix + "/)"
+                         : "");
+}
+
+Error with_option_named(Error error) {
+  error.message +=
+      error.code == "bad_certificate" ? " (--tls-cert and --tls-key name the files)" : " (--listen sets the address)";
+  return error;
 }
 
 Result<> serve_until_stopped(const ServerProgram& program, const ServeSettings& settings, const Log& log) {
+  const Exposure& exposure = settings.exposure;
+  if (exposure.tls_cert.empty() && !exposure.tls_key.empty())
+    return fail(usage_error, "--tls-key needs --tls-cert, which names the certificate");
+  if (!exposure.tls_cert.empty()) catch_reload_signal();
   auto worlds = worlds_of(program, settings);
   if (!worlds) return std::unexpected(worlds.error());
   auto routes = routes_of(program, settings, log);
@@ -79,13 +95,16 @@ Result<> serve_until_stopped(const ServerProgram& program, const ServeSettings& 
                                        .trusted_proxies = settings.trusted_proxies,
                                        .limit_loopback = settings.limit_loopback,
                                        .node = {.worlds = *std::move(worlds), .limits = settings.limits, .log = log},
-                                       .routes = *std::move(routes)});
-  if (!started) return fail(started.error().code, started.error().message + " (--listen sets the address)");
+                                       .routes = *std::move(routes),
+                                       .exposure = exposure,
+                                       .certificates_file = settings.data / "certificates"});
+  if (!started) return std::unexpected(with_option_named(started.error()));
 
   Runtime& runtime = **started;
   LineWriter out(STDOUT_FILENO);
-  out.write(ready_line(settings.listen.host, runtime));
+  out.write(ready_line(settings, runtime));
   while (!stop_requested()) {
+    if (take_reload_request()) runtime.reload_certificate();
     runtime.poll();
     runtime.wait();
   }

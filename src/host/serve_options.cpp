@@ -53,10 +53,28 @@ OptionValue proxies_value(std::vector<std::string>& target) {
   return {.placeholder = "CIDR[,CIDR...]", .read = read, .list = true};
 }
 
+OptionValue origins_value(io::AllowedOrigins& target) {
+  const auto read = [&target](const OptionText& given) {
+    return store(target, io::AllowedOrigins::parse(split_list(given.text)));
+  };
+  return {.placeholder = "ORIGIN[,ORIGIN...]", .note = "default any", .read = read, .list = true};
+}
+
+OptionValue public_url_value(std::optional<io::Url>& target) {
+  return {"URL", "", [&target](const OptionText& given) { return store(target, parse_public_url(given.text)); }};
+}
+
+OptionValue public_quic_value(io::ListenAddress& target) {
+  return {"HOST:PORT", "",
+          [&target](const OptionText& given) { return store(target, io::parse_partial_address(given.text)); }};
+}
+
 std::vector<Option> options_of(ServeSettings& settings, int most_players) {
   Limits& limits = settings.limits;
+  Exposure& exposure = settings.exposure;
   return {
-      {"--listen", listen_value(settings.listen), "Where to listen. 0.0.0.0 lets other machines in; port 0 picks one"},
+      {"--listen", listen_value(settings.listen),
+       "Where to listen, on TCP and UDP. 0.0.0.0 lets other machines in, and [::] by IPv6 too; port 0 picks one"},
       {"--data", path_value(settings.data, "DIR"), "The folder for what the server keeps"},
       {"--config", path_value(settings.config, "FILE"), "A TOML file of these options"},
       {"--admin-token", token_value(settings.admin_token),
@@ -65,6 +83,16 @@ std::vector<Option> options_of(ServeSettings& settings, int most_players) {
       {"--region", name_value(settings.region), "This server's region, as /healthz reports it"},
       {"--node", name_value(settings.node), "This server's name, as /healthz and /v1/rooms report it"},
       {"--web", folder_value(settings.web), "A folder of pages to serve, in place of the program's own if it has any"},
+      {"--tls-cert", path_value(exposure.tls_cert, "FILE"),
+       "A certificate chain in PEM, for HTTPS, WSS and QUIC. It is read again when it changes, and on SIGHUP"},
+      {"--tls-key", path_value(exposure.tls_key, "FILE"), "Its private key in PEM, unless that is in the same file"},
+      {"--public-url", public_url_value(exposure.public_url),
+       "The address that players use, such as https://example.com/game behind a proxy"},
+      {"--public-quic", public_quic_value(exposure.public_quic),
+       "Where players reach the UDP port, if not at their URL's host and the port listened on. One part will do"},
+      {"--no-quic", switch_value(exposure.no_quic), "Open no UDP port, and serve WebSocket only"},
+      {"--allowed-origins", origins_value(exposure.origins),
+       "The sites whose pages may connect, besides the server's own"},
       {"--trusted-proxies", proxies_value(settings.trusted_proxies),
        "Addresses and ranges whose X-Forwarded-For is believed"},
       {"--limit-loopback", switch_value(settings.limit_loopback),
@@ -73,7 +101,7 @@ std::vector<Option> options_of(ServeSettings& settings, int most_players) {
        "Ticks a second in a new room, in place of the game's own rate"},
       {"--max-players", integer_value(settings.max_players, 1, most_players),
        "Seats in a new room, and the most that a client may ask for. A game with fewer keeps its own number"},
-      {"--max-connections", integer_value(limits.max_connections, 1, million), "HTTP and WebSocket together"},
+      {"--max-connections", integer_value(limits.max_connections, 1, million), "HTTP, WebSocket and QUIC together"},
       {"--max-connections-per-address", integer_value(limits.max_connections_per_address, 1, million),
        "An address is an IPv4 address or an IPv6 /64"},
       {"--max-seats-per-address", integer_value(limits.max_seats_per_address, 1, million),

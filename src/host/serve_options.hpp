@@ -3,7 +3,7 @@
 #include <tickline/limits.hpp>
 
 #include "host/command_line.hpp"
-#include "io/http/url.hpp"
+#include "host/exposure.hpp"
 
 namespace tickline {
 
@@ -22,6 +22,7 @@ struct ServeSettings {
   int tick_rate = 0;
   int max_players = 0;
   Limits limits;
+  Exposure exposure;
 };
 
 /// Every option of a server, stored into `settings`. `most_players` is what the roomiest game can take.

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "host/clock.hpp"
+#include "host/option.hpp"
 #include "host/runtime.hpp"
 
 namespace tickline::detail {
@@ -29,6 +30,17 @@ Result<> check(const Limits& limits) {
   return {};
 }
 
+Result<Exposure> exposure_of(const ServerConfig& config) {
+  if (config.tls_cert.empty() && !config.tls_key.empty()) return fail("bad_option", "tls_key needs tls_cert");
+  Exposure exposure{.tls_cert = config.tls_cert, .tls_key = config.tls_key, .no_quic = config.no_quic};
+  Result<> read = store(exposure.origins, io::AllowedOrigins::parse(config.allowed_origins));
+  if (read && !config.public_url.empty()) read = store(exposure.public_url, parse_public_url(config.public_url));
+  if (read && !config.public_quic.empty())
+    read = store(exposure.public_quic, io::parse_partial_address(config.public_quic));
+  if (!read) return fail("bad_option", read.error().message);
+  return exposure;
+}
+
 }  // namespace
 
 struct AnyServer::Parts {
@@ -48,13 +60,16 @@ Result<AnyServer> AnyServer::start(const GameType& type, const ServerConfig& con
   if (!config.web_folder.empty() && !std::filesystem::is_directory(config.web_folder, ignored)) {
     return fail("bad_option", "web_folder " + quoted_text(config.web_folder) + " is not a folder");
   }
+  auto exposure = exposure_of(config);
+  if (!exposure) return std::unexpected(exposure.error());
   Limits limits = config.limits;
   limits.max_rooms = 1;
   auto runtime = Runtime::start({.host = config.host,
                                  .port = config.port,
                                  .trusted_proxies = config.trusted_proxies,
                                  .node = {.worlds = {world}, .limits = limits, .log = config.log},
-                                 .routes = {.admin_token = config.admin_token, .web_folder = config.web_folder}});
+                                 .routes = {.admin_token = config.admin_token, .web_folder = config.web_folder},
+                                 .exposure = *std::move(exposure)});
   if (!runtime) return std::unexpected(runtime.error());
   Room& room = (*runtime)->node().admission().open_permanent_room(world, current_time());
   return AnyServer(std::make_unique<Parts>(Parts{*std::move(runtime), &room}));

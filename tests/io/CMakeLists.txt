@@ -15,11 +15,10 @@ tickline_add_test(io_tests
     web_socket_server_test.cpp
   LIBRARIES tickline_io_beast tickline_io_crypto tickline_io_http)
 
-tickline_add_test(tls_tests SOURCES credentials_test.cpp LIBRARIES tickline_io_tls)
-
 tickline_add_test(quic_tests
   SOURCES
     quic_lanes_test.cpp
     quic_rig.cpp
     udp_relay.cpp
   LIBRARIES tickline_io_quic PkgConfig::tickline_quic_libraries)
+tickline_add_test(tls_tests SOURCES certificates_test.cpp credentials_test.cpp LIBRARIES tickline_io_tls)

@@ -39,13 +39,6 @@ HttpResponse refusal_for(const boost::beast::error_code& error) {
   return bad_request(error.message());
 }
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return text;
-}
-
 /// Returns the refusal, if any.
 std::optional<HttpResponse> read_target(std::string_view target, HttpRequest& request) {
   if (const std::size_t mark = target.find('?'); mark != std::string_view::npos) {
@@ -69,7 +62,7 @@ std::optional<HttpResponse> read_head(const Parser& parser, ParsedRequest& parse
   const auto& head = parser.get();
   for (const auto& field : head) {
     if (parsed.request.headers.size() == limits::header_count) return headers_too_large();
-    parsed.request.headers.emplace_back(lower_case(field.name_string()), field.value());
+    parsed.request.headers.emplace_back(ascii_lower_case(field.name_string()), field.value());
   }
   if (head.count(http::field::transfer_encoding) > 0 && !parser.chunked()) {
     return bad_request("the only transfer encoding known here is chunked");
@@ -201,7 +194,7 @@ Result<std::optional<HttpResponse>> ResponseReader::feed(std::optional<Bytes> by
   HttpResponse response{.status = static_cast<int>(message.result_int()),
                         .content_type = message[http::field::content_type],
                         .body = std::move(message.body())};
-  for (const auto& field : message) response.headers.emplace_back(lower_case(field.name_string()), field.value());
+  for (const auto& field : message) response.headers.emplace_back(ascii_lower_case(field.name_string()), field.value());
   return response;
 }
 

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 using File = std::shared_ptr<std::FILE>;
 
 constexpr int format_version = 1;
-constexpr std::size_t max_file_bytes = 4096;
+constexpr std::size_t max_file_bytes = 16384;
 constexpr std::size_t min_token_size = 16;
 constexpr std::string_view token_kind = "tickline-admin-token";
 constexpr std::string_view key_kind = "tickline-player-key";
@@ -33,11 +33,6 @@ std::unexpected<Error> file_error(std::string_view action, const fs::path& path,
   return fail("file_error",
               fmt::format("can't {} {}: {}{}", action, path.string(), std::generic_category().message(error),
                           forbidden ? "; change its permissions, or choose a writable folder" : ""));
-}
-
-std::unexpected<Error> damaged(const fs::path& path, std::string_view why) {
-  return fail("damaged_file",
-              fmt::format("{} is damaged: {}; restore it, or delete it to have a new one made", path.string(), why));
 }
 
 // A folder that exists keeps its mode: it may be the user's own, with other things in it.
@@ -66,14 +61,17 @@ void sync_folder(const fs::path& folder) {
   close(descriptor);
 }
 
-Result<> create_secret(const fs::path& path, std::string_view kind) {
-  const std::string text = fmt::format("{} {}\n{}\n", kind, format_version, to_hex(random_secret_key()));
+bool overwrite(const char* from, const char* to) { return std::rename(from, to) == 0; }
+
+Result<> write_secret(const fs::path& path, std::string_view kind, std::string_view secret,
+                      bool (*put_in_place)(const char* from, const char* to)) {
+  const std::string text = fmt::format("{} {}\n{}", kind, format_version, secret);
   std::string temporary = path.string() + ".XXXXXX";
   const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor < 0) return file_error("create", path, errno);
   errno = ENOSPC;  // A short write sets no error of its own.
   const bool done = write(descriptor, text.data(), text.size()) == std::ssize(text) && fsync(descriptor) == 0 &&
-                    publish(temporary.c_str(), path.c_str());
+                    put_in_place(temporary.c_str(), path.c_str());
   const int error = errno;
   close(descriptor);
   unlink(temporary.c_str());
@@ -82,24 +80,33 @@ Result<> create_secret(const fs::path& path, std::string_view kind) {
   return {};
 }
 
-Result<File> open_or_create(const fs::path& path, std::string_view kind) {
+bool is_missing(const fs::path& path) {
+  std::error_code ignored;
+  return fs::status(path, ignored).type() == fs::file_type::not_found;
+}
+
+Result<File> open_secret(const fs::path& path) {
   std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (status.type() == fs::file_type::not_found) {
-    if (auto made = create_secret(path, kind); !made) return std::unexpected(made.error());
-  } else if (!error && !fs::is_regular_file(status)) {
-    return damaged(path, "it is not a file");
-  }
+  if (!fs::is_regular_file(path, error) && !error) return damaged_secret(path, "it is not a file");
   std::FILE* file = std::fopen(path.c_str(), "rbe");
   if (file == nullptr) return file_error("read", path, errno);
   return File(file, [](std::FILE* opened) { static_cast<void>(std::fclose(opened)); });
 }
 
-Result<std::string> read_secret(const File& file, const fs::path& path, std::string_view kind) {
+Result<File> open_or_create(const fs::path& path, std::string_view kind) {
+  if (is_missing(path)) {
+    const auto made = write_secret(path, kind, to_hex(random_secret_key()) + "\n", publish);
+    if (!made) return std::unexpected(made.error());
+  }
+  return open_secret(path);
+}
+
+/// What follows the kind and the version.
+Result<std::string> read_body(const File& file, const fs::path& path, std::string_view kind) {
   std::string text(max_file_bytes + 1, '\0');
   text.resize(std::fread(text.data(), 1, text.size(), file.get()));
   if (std::ferror(file.get()) != 0) return file_error("read", path, errno);
-  if (text.size() > max_file_bytes) return damaged(path, "it is too long");
+  if (text.size() > max_file_bytes) return damaged_secret(path, "it is too long");
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
 
   std::istringstream words(text);
@@ -113,14 +120,23 @@ Result<std::string> read_secret(const File& file, const fs::path& path, std::str
   int version = 0;
   const char* last = number.data() + number.size();
   if (!right_kind || std::from_chars(number.data(), last, version).ptr != last || version < 1) {
-    return damaged(path, fmt::format("its first line should be \"{} {}\"", kind, format_version));
+    return damaged_secret(path, fmt::format("its first line should be \"{} {}\"", kind, format_version));
   }
   if (version > format_version) {
     return fail("newer_format", fmt::format("{} has format {}, but this Tickline reads only format {}; use a newer one",
                                             path.string(), version, format_version));
   }
-  std::string secret = next_word();
-  if (secret.empty() || !next_word().empty()) return damaged(path, "its second line should be the secret alone");
+  return std::string(std::istreambuf_iterator<char>(words >> std::ws), {});
+}
+
+Result<std::string> read_secret(const File& file, const fs::path& path, std::string_view kind) {
+  auto body = read_body(file, path, kind);
+  if (!body) return body;
+  std::istringstream words(*body);
+  std::string secret;
+  std::string extra;
+  words >> secret >> extra;
+  if (secret.empty() || !extra.empty()) return damaged_secret(path, "its second line should be the secret alone");
   return secret;
 }
 
@@ -135,6 +151,25 @@ fs::path home_folder() {
 
 }  // namespace
 
+std::unexpected<Error> damaged_secret(const fs::path& path, std::string_view why) {
+  return fail("damaged_file",
+              fmt::format("{} is damaged: {}; restore it, or delete it to have a new one made", path.string(), why));
+}
+
+Result<std::optional<std::string>> read_secret_text(const fs::path& path, std::string_view kind) {
+  if (is_missing(path)) return std::nullopt;
+  const auto file = open_secret(path);
+  if (!file) return std::unexpected(file.error());
+  auto body = read_body(*file, path, kind);
+  if (!body) return std::unexpected(body.error());
+  return *std::move(body);
+}
+
+Result<> replace_secret_text(const fs::path& path, std::string_view kind, std::string_view text) {
+  if (auto made = make_private_folder(path.parent_path()); !made) return made;
+  return write_secret(path, kind, text, overwrite);
+}
+
 Result<std::string> load_or_create_admin_token(const fs::path& data_folder) {
   if (data_folder.empty()) return fail("file_error", "the data folder's name is empty");
   if (auto made = make_private_folder(data_folder); !made) return std::unexpected(made.error());
@@ -144,7 +179,8 @@ Result<std::string> load_or_create_admin_token(const fs::path& data_folder) {
   auto token = read_secret(*file, path, token_kind);
   const auto fits_a_header = [](char letter) { return letter > ' ' && letter < 0x7f; };
   if (token && (token->size() < min_token_size || !std::ranges::all_of(*token, fits_a_header))) {
-    return damaged(path, fmt::format("the token should be at least {} printable ASCII characters", min_token_size));
+    return damaged_secret(path,
+                          fmt::format("the token should be at least {} printable ASCII characters", min_token_size));
   }
   return token;
 }
@@ -166,7 +202,7 @@ Result<KeyLease> KeyLease::acquire(const fs::path& folder) {
     if (!secret) return std::unexpected(secret.error());
     const auto bytes = from_hex(*secret);
     SecretKey key{};
-    if (!bytes || bytes->size() != key.size()) return damaged(path, "the key should be 64 hex digits");
+    if (!bytes || bytes->size() != key.size()) return damaged_secret(path, "the key should be 64 hex digits");
     std::ranges::copy(*bytes, key.begin());
     return KeyLease(std::move(*file), key);
   }

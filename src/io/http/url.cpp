@@ -125,6 +125,24 @@ Result<ListenAddress> parse_listen_address(std::string_view text) {
   return ListenAddress{authority->host, *authority->port};
 }
 
+Result<ListenAddress> parse_partial_address(std::string_view text) {
+  std::string full(without_spaces(text));
+  if (std::ranges::all_of(full, is_digit)) full.insert(0, ":");
+  auto authority = parse_authority(full);
+  if (full.contains("://")) authority = std::unexpected("it takes no scheme");
+  if (authority && authority->port == 0) authority = std::unexpected("the port can't be 0");
+  if (authority) return ListenAddress{authority->host, authority->port.value_or(0)};
+  return fail("bad_address", fmt::format("{} is not an address: {}; write it like game.example:7777, or give one part",
+                                         quoted_text(text), authority.error()));
+}
+
+std::string ascii_lower_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return text;
+}
+
 std::string host_and_port(std::string_view host, std::uint16_t port) {
   return host.contains(':') ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
 }

@@ -43,6 +43,12 @@ struct ListenAddress {
 /// stays on loopback. Port 0 lets the system pick.
 Result<ListenAddress> parse_listen_address(std::string_view text);
 
+/// Reads `host`, `host:port` or `:port`. What is left out comes back empty or 0.
+Result<ListenAddress> parse_partial_address(std::string_view text);
+
+/// For the parts of HTTP that ignore case.
+std::string ascii_lower_case(std::string text);
+
 /// `host:port`, with brackets around IPv6.
 std::string host_and_port(std::string_view host, std::uint16_t port);
 

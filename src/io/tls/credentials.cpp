@@ -114,6 +114,16 @@ bool ServerCredentials::covers(const std::string& host) const {
   return gnutls_x509_crt_check_hostname(own_.get(), host.c_str()) != 0;
 }
 
+bool ServerCredentials::names_an_address() const {
+  for (unsigned index = 0;; ++index) {
+    std::array<char, 16> name{};
+    std::size_t size = name.size();
+    const int kind = gnutls_x509_crt_get_subject_alt_name(own_.get(), index, name.data(), &size, nullptr);
+    if (kind == GNUTLS_SAN_IPADDRESS) return true;
+    if (kind < 0 && kind != GNUTLS_E_SHORT_MEMORY_BUFFER) return false;
+  }
+}
+
 Result<std::shared_ptr<gnutls_certificate_credentials_st>> allocate_credentials() {
   gnutls_certificate_credentials_t made = nullptr;
   if (const int status = gnutls_certificate_allocate_credentials(&made); status < 0) {

@@ -38,6 +38,8 @@ class ServerCredentials {
   WallTime expires_at() const { return expires_at_; }
   /// Whether it is made out to this host name or address.
   bool covers(const std::string& host) const;
+  /// Whether one of its names is an IP address.
+  bool names_an_address() const;
 
  private:
   std::shared_ptr<gnutls_certificate_credentials_st> native_;
