@@ -31,7 +31,10 @@ int main(int argc, char** argv) {
       if (frame % 60 == 0) print(*world);
     }
     while (const auto event = client->next_event()) {
-      if (event->kind() == tickline::EventKind::joined) std::cout << "joined room " << client->room_id() << '\n';
+      if (event->kind() == tickline::EventKind::joined) {
+        const bool quic = client->transport() == tickline::TransportKind::quic;
+        std::cout << "joined room " << client->room_id() << (quic ? " over QUIC\n" : " over WebSocket\n");
+      }
       if (const auto tagged = event->get<Tagged>())
         std::cout << "tagged: seat " << static_cast<int>(tagged->seat) << '\n';
     }

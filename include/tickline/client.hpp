@@ -18,7 +18,7 @@ struct NewRoom {
 
 /// Without `room` or `create`, the client joins any room of the world, or opens one.
 struct ClientConfig {
-  /// The server's HTTP address.
+  /// The server's HTTP or HTTPS address.
   std::string url = "http://127.0.0.1:7777";
   /// Empty is the game's `type_name`.
   std::string world;
@@ -30,6 +30,10 @@ struct ClientConfig {
   /// Empty is `tickline/keys` in the user's data folder.
   std::string key_folder;
   NetworkConditions network;
+  /// The only one to use. Without it, the client uses QUIC where that works, and WebSocket elsewhere.
+  std::optional<TransportKind> transport;
+  /// A PEM file of the certificate authorities to trust, in place of the system's.
+  std::string ca_file;
 };
 
 enum class EventKind : std::uint8_t {
@@ -68,6 +72,8 @@ class AnyClient {
   /// Why the connection was last lost or refused; nothing while all is well.
   const std::optional<Error>& error() const;
   Stats stats() const;
+  /// What the connection runs on; nothing while there is none. A reconnection may change it.
+  std::optional<TransportKind> transport() const;
   PublicKey public_key() const;
   /// Until the first join these are `Seat::none`, empty and 0.
   Seat seat() const;
@@ -115,7 +121,7 @@ class Client : public detail::AnyClient {
   using Traits = detail::GameTraits<Game>;
 
  public:
-  /// Fails only on a bad config or key file. Connecting goes on in `poll`; see `status` and `error`.
+  /// Fails only on a bad config, key file or CA file. Connecting goes on in `poll`; see `status` and `error`.
   static Result<Client> connect(const ClientConfig& config = {}) {
     auto started = start(detail::game_type<Game>(), config);
     if (!started) return std::unexpected(started.error());

@@ -2,7 +2,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Apart from the program, so that tests can link it.
-add_library(tickline_cli STATIC bot.cpp bots.cpp crowd.cpp games.cpp input_field.cpp inputs_file.cpp report.cpp
+add_library(tickline_cli STATIC bot.cpp bots.cpp crowd.cpp games.cpp gap_histogram.cpp input_field.cpp inputs_file.cpp report.cpp
                                 simulate.cpp update_meter.cpp)
 tickline_configure(tickline_cli)
 target_include_directories(tickline_cli PRIVATE "${TICKLINE_ROOT}/examples")

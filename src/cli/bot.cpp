@@ -12,12 +12,13 @@ constexpr int min_frame_rate = 20;
 
 }  // namespace
 
-Bot::Bot(io::ClientLoop& loop, const io::Url& url, JoinRequest request, std::size_t number)
-    : client_(loop, url, io::random_secret_key(), {.request = std::move(request)}), number_(number) {
+Bot::Bot(io::ClientLoop& loop, const Destination& server, JoinRequest request, std::size_t number)
+    : client_(loop, server, io::random_secret_key(), {.request = std::move(request)}), number_(number) {
   client_.core().on_snapshot = [this](const Replica& replica, TimePoint now) {
     // A tick may come in several packets.
     if (std::exchange(snapshots_seen_, core().snapshot_count()) == core().snapshot_count()) return;
-    meter_.add(core().welcome().session, replica.tick(), now);
+    const Duration gap = meter_.add(core().welcome().session, replica.tick(), now);
+    if (gaps_ != nullptr && meter_.updates() > 1) gaps_->add(gap);
   };
 }
 
@@ -32,7 +33,7 @@ TimePoint Bot::update(TimePoint now) {
     const auto tick = static_cast<std::int64_t>(std::floor(to_seconds(now - *steering_since_) * tick_rate));
     core.set_controls(steering_->controls(number_, tick, tick_rate));
   }
-  core.update(now);
+  client_.update(now);
   while (core.poll_event()) continue;
 
   const double frame_rate = std::max(tick_rate, min_frame_rate);
@@ -42,7 +43,8 @@ TimePoint Bot::update(TimePoint now) {
   return next_frame_;
 }
 
-void Bot::start_measuring(TimePoint now) {
+void Bot::start_measuring(TimePoint now, GapHistogram& gaps) {
+  gaps_ = &gaps;
   meter_ = UpdateMeter(now);
   before_ = {};
   before_ = counts();
@@ -50,8 +52,8 @@ void Bot::start_measuring(TimePoint now) {
 
 Bot::Counts Bot::counts() const {
   const LinkTotals& totals = core().link().totals();
-  return {.bytes_down = client_.bytes_read() - before_.bytes_down,
-          .bytes_up = client_.bytes_sent() - before_.bytes_up,
+  return {.bytes_down = client_.dialer().bytes_read() - before_.bytes_down,
+          .bytes_up = client_.dialer().bytes_sent() - before_.bytes_up,
           .reconnects = totals.reconnects - before_.reconnects,
           .seats_lost = totals.seats_lost - before_.seats_lost};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/gap_histogram.hpp"
 #include "cli/update_meter.hpp"
 #include "host/socket_client.hpp"
 #include "sim/steering.hpp"
@@ -18,15 +19,17 @@ class Bot {
   };
 
   /// `number` picks its way of steering. `loop` outlives it.
-  Bot(io::ClientLoop& loop, const io::Url& url, JoinRequest request, std::size_t number);
+  Bot(io::ClientLoop& loop, const Destination& server, JoinRequest request, std::size_t number);
 
   /// Until then it stands still. `steering` fits the server's model, and outlives the bot's last frame.
   void steer_by(Steering& steering) { steering_ = &steering; }
   /// Runs a frame if one is due, and returns when the next is.
   TimePoint update(TimePoint now);
-  void start_measuring(TimePoint now);
+  /// `gaps` outlives the last poll of the loop.
+  void start_measuring(TimePoint now, GapHistogram& gaps);
 
   const ClientCore& core() const { return client_.core(); }
+  std::optional<TransportKind> transport() const { return client_.dialer().chooser().in_use(); }
   bool has_snapshot() const { return core().snapshot_count() != 0; }
   const UpdateMeter& meter() const { return meter_; }
   Counts counts() const;
@@ -39,6 +42,7 @@ class Bot {
   TimePoint next_frame_;
   std::uint64_t snapshots_seen_ = 0;
   UpdateMeter meter_;
+  GapHistogram* gaps_ = nullptr;
   Counts before_;
 };
 

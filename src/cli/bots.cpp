@@ -17,6 +17,7 @@ struct BotsSettings {
   CrowdPlan plan;
   std::chrono::milliseconds length = 10s;
   std::string transport = "websocket";
+  std::filesystem::path ca_file;
   std::filesystem::path inputs;
 };
 
@@ -36,13 +37,16 @@ CommandLine bots_command(BotsSettings& settings) {
   return {
       "tickline bots",
       "Fills new rooms with real clients, lets them play, and reports what they received.",
-      {{"URL", servers_value(plan.servers), "The servers' HTTP addresses. Rooms are spread over them", true},
+      {{"URL", servers_value(plan.servers), "The servers' HTTP or HTTPS addresses. Rooms are spread over them", true},
        {"--world", name_value(plan.world), "The world to play, such as plaza", true},
        {"--rooms", integer_value(plan.rooms, 1, max_bots), "Rooms to open"},
        {"--players", integer_value(plan.players, 1, detail::max_room_capacity), "Bots in each room, and its capacity"},
        {"--join", name_value(plan.room_id), "The id of a room to join, in place of opening one"},
        {"--seconds", duration_value(settings.length, 100ms, 720h), "How long to play once all are connected"},
-       {"--transport", choice_value(settings.transport, {"websocket"}, {"quic"}), "How to connect"},
+       {"--transport", choice_value(settings.transport, {"websocket", "quic", "auto"}, {}),
+        "How to connect. Only auto falls back from QUIC to WebSocket"},
+       {"--ca-file", path_value(settings.ca_file, "FILE.pem"),
+        "The certificate authorities to trust, in place of the system's"},
        {"--inputs", path_value(settings.inputs, "FILE.csv"),
         "Recorded controls: the columns tick, player and any input fields. Without it, bots run in circles"}},
       "Ctrl-C ends early, with the report so far. The exit status is 1 after a decode error."};
@@ -53,6 +57,7 @@ struct Totals {
     const Stats stats = bot.core().stats();
     const Bot::Counts counts = bot.counts();
     if (bot.core().link().status() == Status::connected) ++connected;
+    if (bot.transport() == TransportKind::quic) ++on_quic;
     updates += bot.meter().updates();
     bytes_down += counts.bytes_down;
     bytes_up += counts.bytes_up;
@@ -69,6 +74,7 @@ struct Totals {
   }
 
   std::uint64_t connected = 0;
+  std::uint64_t on_quic = 0;
   std::uint64_t updates = 0;
   std::uint64_t bytes_down = 0;
   std::uint64_t bytes_up = 0;
@@ -82,7 +88,8 @@ struct Totals {
   std::string trouble = "the server is silent";
 };
 
-Report report_of(const std::deque<Bot>& bots, TimePoint start, TimePoint end) {
+Report report_of(const Crowd& crowd, TimePoint start, TimePoint end) {
+  const std::deque<Bot>& bots = crowd.bots();
   Totals totals;
   for (const Bot& bot : bots) totals.add(bot, end);
   if (totals.connected < bots.size()) {
@@ -95,13 +102,17 @@ Report report_of(const std::deque<Bot>& bots, TimePoint start, TimePoint end) {
     return seconds > 0 ? static_cast<double>(count) / clients / seconds : 0;
   };
   Report report{{{"clients_connected", totals.connected},
+                 {"clients_on_quic", totals.on_quic},
                  {"seconds", seconds},
                  {"updates_received_per_client_s", rate(totals.updates)},
                  {"bytes_down_per_client_s", rate(totals.bytes_down)},
                  {"bytes_up_per_client_s", rate(totals.bytes_up)},
                  {"server_ticks_per_s", totals.tick_rates / std::max(totals.tick_rate_count, 1)},
                  {"ping_ms", totals.ping_ms / clients},
+                 {"median_gap_ms", to_milliseconds(crowd.gaps().percentile(0.5))},
+                 {"p99_gap_ms", to_milliseconds(crowd.gaps().percentile(0.99))},
                  {"longest_gap_ms", to_milliseconds(totals.longest_gap)},
+                 {"gaps_over_100_ms_percent", crowd.gaps().share_over(100ms) * 100},
                  {"decode_errors", totals.decode_errors},
                  {"reconnects", totals.reconnects},
                  {"seats_lost", totals.seats_lost}}};
@@ -119,6 +130,12 @@ Result<Report> play(const BotsSettings& settings) {
                             plan.rooms * plan.players, max_bots));
   }
   if (!plan.room_id.empty() && plan.rooms != 1) return fail(usage_error, "--join names one room; leave out --rooms");
+  if (settings.transport == "websocket") plan.transport = TransportKind::websocket;
+  if (settings.transport == "quic") plan.transport = TransportKind::quic;
+  if (!settings.ca_file.empty()) {
+    const auto read = store(plan.authorities, io::Trust::by_chain(settings.ca_file));
+    if (!read) return std::unexpected(read.error());
+  }
   std::optional<InputsFile> inputs;
   if (!settings.inputs.empty()) {
     if (const auto read = store(inputs, InputsFile::read(settings.inputs)); !read) return std::unexpected(read.error());
@@ -132,7 +149,7 @@ Result<Report> play(const BotsSettings& settings) {
                      to_seconds(settings.length)));
   const TimePoint start = current_time();
   const TimePoint end = crowd.play(start, settings.length);
-  return report_of(crowd.bots(), start, end);
+  return report_of(crowd, start, end);
 }
 
 }  // namespace

@@ -42,7 +42,8 @@ Crowd::Arrival Crowd::send_bot_to(const Place& place) {
                             .world = plan_.world,
                             .room = place.room_id,
                             .capacity = plan_.players};
-  Bot& bot = bots_.emplace_back(loop_, server_of(place), request, place.room * plan_.players + place.player);
+  const Destination server{server_of(place), plan_.transport, plan_.authorities};
+  Bot& bot = bots_.emplace_back(loop_, server, request, place.room * plan_.players + place.player);
   return {place, &bot, current_time() + arrival_patience};
 }
 
@@ -76,7 +77,7 @@ Result<bool> Crowd::check_on(const Arrival& arrival) {
 }
 
 TimePoint Crowd::play(TimePoint start, Duration length) {
-  for (Bot& bot : bots_) bot.start_measuring(start);
+  for (Bot& bot : bots_) bot.start_measuring(start, gaps_);
   const TimePoint end = start + length;
   while (!stop_requested() && current_time() < end) run_frames(end);
   return current_time();

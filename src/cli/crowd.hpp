@@ -11,6 +11,9 @@ namespace tickline::cli {
 struct CrowdPlan {
   /// Rooms go to these in turn.
   std::vector<io::Url> servers;
+  std::optional<TransportKind> transport;
+  /// Null is the system's.
+  std::shared_ptr<const io::Trust> authorities;
   std::string world;
   std::size_t rooms = 1;
   std::size_t players = 4;
@@ -31,6 +34,7 @@ class Crowd {
   TimePoint play(TimePoint start, Duration length);
 
   const std::deque<Bot>& bots() const { return bots_; }
+  const GapHistogram& gaps() const { return gaps_; }
 
  private:
   struct Place {
@@ -57,6 +61,7 @@ class Crowd {
 
   CrowdPlan plan_;
   io::ClientLoop loop_;
+  GapHistogram gaps_;
   std::deque<Bot> bots_;
   std::deque<Place> vacancies_;
   /// By schema, since servers may run different versions of a world.

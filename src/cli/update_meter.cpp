@@ -1,11 +1,13 @@
 #include "cli/update_meter.hpp"
 
+#include <utility>
+
 namespace tickline::cli {
 
-void UpdateMeter::add(std::uint64_t session, TickNumber tick, TimePoint now) {
+Duration UpdateMeter::add(std::uint64_t session, TickNumber tick, TimePoint now) {
   ++updates_;
   longest_gap_ = longest_gap(now);
-  last_at_ = now;
+  const Duration gap = now - std::exchange(last_at_, now);
 
   if (session != session_.id) session_ = {.id = session, .first_tick = tick};
   const auto ticks = static_cast<double>(tick - session_.first_tick);
@@ -16,6 +18,7 @@ void UpdateMeter::add(std::uint64_t session, TickNumber tick, TimePoint now) {
   session_.mean_seconds += (seconds - session_.mean_seconds) / session_.count;
   tick_by_tick_ += deviation * (ticks - session_.mean_tick);
   tick_by_seconds_ += deviation * (seconds - session_.mean_seconds);
+  return gap;
 }
 
 std::optional<double> UpdateMeter::ticks_per_second() const {

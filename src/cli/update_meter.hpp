@@ -13,7 +13,8 @@ class UpdateMeter {
   explicit UpdateMeter(TimePoint start = {}) : start_(start), last_at_(start) {}
 
   /// Ticks of different sessions are not compared, since a restarted server counts afresh.
-  void add(std::uint64_t session, TickNumber tick, TimePoint now);
+  /// Returns the gap since the last update, or since the start.
+  Duration add(std::uint64_t session, TickNumber tick, TimePoint now);
 
   std::uint64_t updates() const { return updates_; }
   /// A gap that is still open counts.

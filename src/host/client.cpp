@@ -20,13 +20,23 @@ Result<JoinRequest> request_of(const GameType& type, const ClientConfig& config)
   return request;
 }
 
+Result<Destination> destination_of(const ClientConfig& config) {
+  const auto url = io::parse_url(config.url);
+  if (!url) return std::unexpected(url.error());
+  if (config.ca_file.empty()) return Destination{*url, config.transport};
+  const auto authorities = io::Trust::by_chain(config.ca_file);
+  if (!authorities) return std::unexpected(authorities.error());
+  return Destination{*url, config.transport, *authorities};
+}
+
 }  // namespace
 
 struct AnyClient::Parts {
-  Parts(const Game& running, io::Url url, JoinRequest request, std::optional<io::KeyLease> kept, const SecretKey& key)
+  Parts(const Game& running, const Destination& server, JoinRequest request, std::optional<io::KeyLease> kept,
+        const SecretKey& key)
       : game(running),
         lease(std::move(kept)),
-        socket(loop, std::move(url), key, {.request = std::move(request), .game = running}),
+        socket(loop, server, key, {.request = std::move(request), .game = running}),
         world(running),
         input(running.model->input().size()) {}
 
@@ -41,8 +51,8 @@ struct AnyClient::Parts {
 Result<AnyClient> AnyClient::start(const GameType& type, const ClientConfig& config) {
   const auto game = Game::from(type);
   if (!game) return std::unexpected(game.error());
-  const auto url = io::parse_url(config.url);
-  if (!url) return std::unexpected(url.error());
+  const auto server = destination_of(config);
+  if (!server) return std::unexpected(server.error());
   const auto request = request_of(type, config);
   if (!request) return std::unexpected(request.error());
 
@@ -55,7 +65,7 @@ Result<AnyClient> AnyClient::start(const GameType& type, const ClientConfig& con
     key = acquired->key();
     lease = *std::move(acquired);
   }
-  AnyClient client(std::make_unique<Parts>(*game, *url, *request, std::move(lease), key));
+  AnyClient client(std::make_unique<Parts>(*game, *server, *request, std::move(lease), key));
   client.set_network_conditions(config.network);
   return client;
 }
@@ -78,7 +88,7 @@ Result<> AnyClient::send_any(std::size_t type, const void* command) {
 const void* AnyClient::poll_any() {
   parts_->loop.poll();
   const TimePoint now = current_time();
-  parts_->socket.core().update(now);
+  parts_->socket.update(now);
   const auto view = parts_->socket.core().view(now);
   if (!view) return nullptr;
   parts_->world.show(*view);
@@ -110,6 +120,7 @@ void AnyClient::set_network_conditions(const NetworkConditions& conditions) {
 Status AnyClient::status() const { return parts_->socket.core().link().status(); }
 const std::optional<Error>& AnyClient::error() const { return parts_->socket.core().link().error(); }
 Stats AnyClient::stats() const { return parts_->socket.core().stats(); }
+std::optional<TransportKind> AnyClient::transport() const { return parts_->socket.dialer().chooser().in_use(); }
 PublicKey AnyClient::public_key() const { return parts_->socket.public_key(); }
 Seat AnyClient::seat() const { return parts_->socket.core().welcome().seat; }
 const std::string& AnyClient::room_id() const { return parts_->socket.core().welcome().room; }

@@ -1,4 +1,5 @@
-tickline_add_test(host_test SOURCES gate_test.cpp hosting_test.cpp line_writer_test.cpp settings_test.cpp LIBRARIES tickline_host)
+tickline_add_test(host_test SOURCES discovery_test.cpp gate_test.cpp hosting_test.cpp line_writer_test.cpp settings_test.cpp
+                  LIBRARIES tickline_host)
 
 if(TARGET tickline_cli)
   tickline_add_test(cli_test SOURCES inputs_file_test.cpp update_meter_test.cpp LIBRARIES tickline_cli)

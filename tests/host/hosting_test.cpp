@@ -88,6 +88,19 @@ TEST_F(Hosting, OnePlayerSeesAnotherWalk) {
   EXPECT_EQ(bob.client.stats().decode_errors, 0);
 }
 
+TEST_F(Hosting, ClientsUseTheTransportAskedForAndSaySo) {
+  listen();
+  for (const TransportKind kind : {TransportKind::quic, TransportKind::websocket}) {
+    ClientConfig config = client_config();
+    config.transport = kind;
+    Player& player = join(config);
+    EXPECT_EQ(player.client.transport(), kind);
+    player.client.leave();
+    EXPECT_EQ(player.client.transport(), std::nullopt);
+    EXPECT_TRUE(run_until([&] { return server->player_count() == 0; }));
+  }
+}
+
 TEST_F(Hosting, CommandsRunOnceAndTheirMessagesReachEveryone) {
   listen();
   Player& ann = join();
@@ -176,6 +189,7 @@ TEST_F(Hosting, ABadClientConfigNamesItsCause) {
   EXPECT_THAT(outcome({.url = "http://127.0.0.1:99999"}), HasSubstr("port"));
   EXPECT_THAT(outcome({.room = "abc", .create = NewRoom{}}), HasSubstr("not both"));
   EXPECT_THAT(outcome({.create = NewRoom{.capacity = -1}}), HasSubstr("negative"));
+  EXPECT_THAT(outcome({.ca_file = keys.path() / "missing.pem"}), HasSubstr("missing.pem"));
   keys.write("file", "");
   EXPECT_THAT(outcome({.key_folder = keys.path() / "file"}), StartsWith("file_error:"));
 }

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "cli/gap_histogram.hpp"
+
 namespace tickline::cli {
 namespace {
 
@@ -23,6 +25,18 @@ TEST(UpdateMeter, ARestartedServerIsAGapAndNoChangeOfRate) {
   EXPECT_NEAR(*meter.ticks_per_second(), 60, 0.001);
   EXPECT_EQ(meter.longest_gap(at(4)), 2s);
   EXPECT_EQ(meter.longest_gap(at(9)), 5s);
+}
+
+TEST(GapHistogram, GivesPercentilesAndTheShareOfLongGaps) {
+  GapHistogram gaps;
+  EXPECT_EQ(gaps.percentile(0.5), 0s);
+  EXPECT_EQ(gaps.share_over(100ms), 0);
+  for (int count = 0; count < 97; ++count) gaps.add(16667us);
+  for (const Duration gap : {Duration(100ms), Duration(250ms), Duration(1h)}) gaps.add(gap);
+  EXPECT_EQ(gaps.percentile(0.5), 16700us);
+  EXPECT_EQ(gaps.percentile(0.99), 250ms);
+  EXPECT_EQ(gaps.percentile(1), 10s);
+  EXPECT_EQ(gaps.share_over(100ms), 0.02);
 }
 
 }  // namespace
