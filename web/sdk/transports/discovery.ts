@@ -18,13 +18,18 @@ export interface DiscoveryHandlers {
 
 const isHash = (text: unknown): text is string => typeof text === "string" && /^[0-9a-f]{64}$/i.test(text);
 
+function hostInUrl(host: string, pinned: boolean): string {
+  // Chromium tries only ::1 for this name, where a server does not listen by default. A pin needs no name.
+  if (pinned && /(^|\.)localhost$/.test(host)) return "127.0.0.1";
+  return host.includes(":") && !host.startsWith("[") ? `[${host}]` : host;
+}
+
 function offerOf(answer: unknown, server: URL): Offer | null {
   if (!isFields(answer) || !isFields(answer.quic)) return null;
   const { host = server.hostname, port, certificate_hashes: hashes } = answer.quic;
   if (typeof host !== "string" || !/^[\w.:[\]-]+$/.test(host) || !Number.isInteger(port)) return null;
   if (!Array.isArray(hashes) || hashes.length > MAX_HASHES || !hashes.every(isHash)) return null;
-  const bracketed = host.includes(":") && !host.startsWith("[") ? `[${host}]` : host;
-  return { url: `https://${bracketed}:${port}/v1/connect`, hashes: hashes.map(hexToBytes) };
+  return { url: `https://${hostInUrl(host, hashes.length > 0)}:${port}/v1/connect`, hashes: hashes.map(hexToBytes) };
 }
 
 async function ask(server: string, signal: AbortSignal): Promise<Offer | null> {

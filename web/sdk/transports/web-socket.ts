@@ -12,7 +12,9 @@ export type SocketClass = new (url: string) => WebSocket & { terminate?(): void 
 export async function loadSocketClass(): Promise<SocketClass> {
   if (!IN_NODE) return WebSocket;
   try {
-    return (await import("ws")).default as unknown as SocketClass;
+    // Not an import, which a page's bundler would try to resolve.
+    const { createRequire } = await import("node:module");
+    return createRequire(import.meta.url)("ws") as SocketClass;
   } catch {
     if (typeof WebSocket === "function") return WebSocket;
     throw new TicklineError("unsupported", "this Node has no WebSocket; run `npm install ws`");
