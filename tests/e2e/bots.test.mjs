@@ -11,25 +11,29 @@ async function failure(args) {
   return `${status} ${code}: ${message}`;
 }
 
-test("bots play a recording for the time given, and report", async (t) => {
-  const server = await serverFor(t);
-  const inputs = scratchFile("in.csv", "tick,player,move_x,fire\n0,a,127,x\n30,a,-127,x\n60,a,0,x\n");
-  const args = ["--world", "plaza", "--rooms", 2, "--players", 3, "--seconds", 2, "--transport", "websocket"];
-  const { status, stdout, stderr } = await tickline(["bots", server.url, ...args, "--inputs", inputs, "--json"]);
-  assert.equal(status, 0, stderr);
-  assert.match(stderr, /skipping "fire"/);
-  assert.match(stderr, /^all connected/m);
-  const report = JSON.parse(stdout);
-  assert.deepEqual(
-    [report.clients_connected, report.decode_errors, report.reconnects, report.seats_lost],
-    [6, 0, 0, 0],
-  );
-  assert.ok(report.seconds >= 2);
-  const rates = ["updates_received_per_client_s", "bytes_down_per_client_s", "bytes_up_per_client_s"];
-  for (const key of [...rates, "server_ticks_per_s", "longest_gap_ms"]) assert.ok(report[key] > 0, key);
-  assert.ok(report.ping_ms >= 0);
-  await until(async () => (await roomsOf(server)).every((room) => room.players === 0), "the bots to leave");
-});
+for (const transport of ["websocket", "quic"]) {
+  test(`bots play a recording over ${transport} for the time given, and report`, async (t) => {
+    const server = await serverFor(t);
+    const inputs = scratchFile("in.csv", "tick,player,move_x,fire\n0,a,127,x\n30,a,-127,x\n60,a,0,x\n");
+    const args = ["--world", "plaza", "--rooms", 2, "--players", 3, "--seconds", 2, "--transport", transport];
+    const { status, stdout, stderr } = await tickline(["bots", server.url, ...args, "--inputs", inputs, "--json"]);
+    assert.equal(status, 0, stderr);
+    assert.match(stderr, /skipping "fire"/);
+    assert.match(stderr, /^all connected/m);
+    const report = JSON.parse(stdout);
+    assert.deepEqual(
+      [report.clients_connected, report.decode_errors, report.reconnects, report.seats_lost],
+      [6, 0, 0, 0],
+    );
+    assert.ok(report.seconds >= 2);
+    const rates = ["updates_received_per_client_s", "bytes_down_per_client_s", "bytes_up_per_client_s"];
+    for (const key of [...rates, "server_ticks_per_s", "median_gap_ms"]) assert.ok(report[key] > 0, key);
+    assert.equal(report.clients_on_quic, transport === "quic" ? 6 : 0);
+    assert.ok(report.median_gap_ms <= report.p99_gap_ms && report.p99_gap_ms <= report.longest_gap_ms + 0.1);
+    assert.ok(report.ping_ms >= 0);
+    await until(async () => (await roomsOf(server)).every((room) => room.players === 0), "the bots to leave");
+  });
+}
 
 test("rooms are spread over the servers, and Ctrl-C ends early with a report", async (t) => {
   const servers = [await serverFor(t), await serverFor(t)];
@@ -76,6 +80,7 @@ test("a refusal, a refused file and a missing server end with 1", async (t) => {
   assert.match(await failure([url, "--world", "arena", "--join", "nowhere"]), /^1 room_not_found/);
   const inputs = scratchFile("in.csv", "tick,player,move_x\n0,0,500\n");
   assert.match(await failure([url, "--world", "plaza", "--inputs", inputs]), /^1 .*in\.csv:2: .*-127 to 127/);
+  assert.match(await failure([url, "--world", "plaza", "--ca-file", inputs]), /^1 .*in\.csv/);
   await server.stop();
   assert.match(await failure([url, "--world", "plaza"]), /^1 unreachable: .*connection refused/);
 });
@@ -84,7 +89,7 @@ test("wrong usage ends with 2", async (t) => {
   const { url } = await serverFor(t);
   assert.match(await failure(["--world", "plaza"]), /^2 usage: URL.* is required/);
   assert.match(await failure([url]), /^2 usage: --world/);
-  assert.match(await failure([url, "--world", "plaza", "--transport", "quic"]), /^2 .*not supported yet/);
+  assert.match(await failure([url, "--world", "plaza", "--transport", "udp"]), /^2 .*"websocket", "quic", "auto"/);
   assert.match(await failure([url, "--world", "plaza", "--seconds", "nan"]), /^2 usage: --seconds/);
   assert.match(await failure([url, "--world", "plaza", "--rooms", 1000, "--players", 100]), /^2 .*up to 20000/);
 });

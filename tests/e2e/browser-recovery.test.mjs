@@ -9,7 +9,10 @@ const all = (tabs, action) => Promise.all(tabs.map(action));
 test("tabs show a paused server and a killed one, and come back each time", async (t) => {
   const server = await serverFor(t);
   const profile = await profileFor(t, server.url);
-  const tabs = [await profile.open("/plaza/?name=Ada"), await profile.open("/plaza/?name=Bo")];
+  const tabs = [
+    await profile.open("/plaza/?name=Ada&transport=webtransport"),
+    await profile.open("/plaza/?name=Bo&transport=websocket"),
+  ];
   tabs.push(await profile.open(`/plaza/?name=Cy&room=${(await clientOf(tabs[0])).roomId}`));
   const names = ["Ada", "Bo", "Cy"];
   await all(tabs, (tab) => seesNames(tab, names));
@@ -36,7 +39,7 @@ test("tabs show a paused server and a killed one, and come back each time", asyn
   await walkInSightOf(tabs[2], tabs);
   // Chromium logs each attempt that finds no server.
   assert.deepEqual(
-    profile.errors.filter((error) => !error.startsWith("WebSocket connection")),
+    profile.errors.filter((error) => !/^WebSocket connection|net::ERR_/.test(error)),
     [],
   );
 });
@@ -49,27 +52,29 @@ async function hide() {
   window.showAgain = () => {
     Object.assign(window, real);
     waiting(performance.now());
-    return window.tickline.world.avatars.find(({ mine }) => !mine).position;
+    return window.tickline.world.avatars.find(({ name }) => name === "Bo").position;
   };
 }
 
 test("a tab with no frames and no timers keeps its seat, and is right on its first frame back", async (t) => {
   const server = await serverFor(t);
   const profile = await profileFor(t, server.url);
-  const [hidden, walker] = [await profile.open("/plaza/?name=Ada"), await profile.open("/plaza/?name=Bo")];
-  await seesNames(hidden, ["Ada", "Bo"]);
-  const { seat } = await clientOf(hidden);
-  await hidden.evaluate(hide);
+  const walker = await profile.open("/plaza/?name=Bo");
+  const hidden = await all(["webtransport", "websocket"], (name) => profile.open(`/plaza/?name=Ada&transport=${name}`));
+  await all(hidden, (tab) => seesNames(tab, ["Ada", "Ada", "Bo"]));
+  const seats = async () => (await all(hidden, clientOf)).map(({ seat, stats }) => [seat, stats.reconnects]);
+  const seatsBefore = await seats();
+  await all(hidden, (tab) => tab.evaluate(hide));
   await walkInSightOf(walker, [walker]);
-  const frame = await hidden.evaluate(() => window.tickline.frame);
+  const frames = () => all(hidden, (tab) => tab.evaluate(() => window.tickline.frame));
+  const framesBefore = await frames();
   await sleep(25_000);
-  assert.equal(await hidden.evaluate(() => window.tickline.frame), frame);
+  assert.deepEqual(await frames(), framesBefore);
 
   const truth = await walker.evaluate(() => window.tickline.world.avatars.find(({ mine }) => mine).position);
-  assert.deepEqual(await hidden.evaluate(() => window.showAgain()), truth);
-  const after = await clientOf(hidden);
-  assert.deepEqual([after.seat, after.stats.reconnects], [seat, 0]);
-  await walkInSightOf(hidden, [hidden, walker]);
+  for (const tab of hidden) assert.deepEqual(await tab.evaluate(() => window.showAgain()), truth);
+  assert.deepEqual(await seats(), seatsBefore);
+  for (const tab of hidden) await walkInSightOf(tab, [tab, walker]);
 });
 
 test("a page restored from the back/forward cache joins its room again", async (t) => {

@@ -1,14 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { botsFor } from "./support/bots.mjs";
-import { startProgram } from "./support/programs.mjs";
+import { programFor } from "./support/programs.mjs";
 import { roomsOf, serverFor, snapshotsPass } from "./support/server.mjs";
-
-function programFor(t, name, args) {
-  const program = startProgram(name, args);
-  t.after(() => program.kill());
-  return program;
-}
 
 test("one player hosts from its own loop, and another joins and is tagged", async (t) => {
   const host = programFor(t, "tag_host", [0]);

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, before } from "node:test";
 import { chromium } from "playwright-core";
+import { SERVER_ADDRESS } from "../../../tools/lan.mjs";
 import { PATIENCE_MS } from "./programs.mjs";
 
 /** A name for 127.0.0.1 that Chromium does not trust, as it would not trust another machine on the LAN. */
@@ -14,15 +15,20 @@ function findChromium() {
   return paths.find(existsSync) ?? assert.fail("chromium is not on the PATH; run ./dev test, or install it");
 }
 
-function launchChromium() {
+/** The only hosts that Chromium may reach. */
+const REACHABLE = ["127.0.0.1", "::1", "localhost", SERVER_ADDRESS].map((host) => `EXCLUDE ${host}`).join(", ");
+
+export function launchChromium({ args = [], env = {} } = {}) {
   return chromium.launch({
+    env: { ...process.env, ...env },
     executablePath: findChromium(),
     // Playwright turns the back/forward cache off, but users have it.
     ignoreDefaultArgs: ["--disable-back-forward-cache"],
     args: [
       "--enable-unsafe-swiftshader",
       "--no-proxy-server",
-      `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+      `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, ${REACHABLE}`,
+      ...args,
     ],
   });
 }
@@ -35,8 +41,8 @@ before(async () => {
 after(() => browser?.close());
 
 /** One person's browser, for the length of a test: its tabs share storage. It notes their requests and errors. */
-export async function profileFor(t, origin) {
-  const context = await browser.newContext({ viewport: { width: 400, height: 300 } });
+export async function profileFor(t, origin, ownBrowser = browser) {
+  const context = await ownBrowser.newContext({ viewport: { width: 400, height: 300 } });
   context.setDefaultTimeout(PATIENCE_MS);
   t.after(() => context.close());
   const requests = [];
@@ -75,8 +81,8 @@ export const bannerShows = (page, status) =>
 
 export const clientOf = (page) =>
   page.evaluate(() => {
-    const { seat, roomId, publicKey, stats, status } = window.tickline.client;
-    return { seat, roomId, publicKey, stats, status };
+    const { seat, roomId, publicKey, stats, status, transport } = window.tickline.client;
+    return { seat, roomId, publicKey, stats, status, transport };
   });
 
 /** Waits until the plaza has exactly these people. */

@@ -42,10 +42,14 @@ export async function until(check, what) {
   throw new Error(`gave up waiting for ${typeof what === "function" ? what() : what}`);
 }
 
-/** Starts a program of TICKLINE_BIN, or one at an absolute path, in a folder of its own that is also its home. */
-export function startProgram(name, args = [], { env = {}, cwd = scratchFolder() } = {}) {
+/**
+ * Starts a program of TICKLINE_BIN, or one at an absolute path, in a folder of its own that is also its home.
+ * `prefix` is a command that runs it, such as a machine's of tools/lan.mjs.
+ */
+export function startProgram(name, args = [], { env = {}, cwd = scratchFolder(), prefix = [] } = {}) {
   const inherited = Object.entries(process.env).filter(([key]) => !/^(TICKLINE|XDG)_/.test(key));
-  const child = spawn(resolve(BIN, name), args.map(String), {
+  const [program, ...words] = [...prefix, resolve(BIN, name), ...args.map(String)];
+  const child = spawn(program, words, {
     cwd,
     env: { ...Object.fromEntries(inherited), HOME: cwd, ...env },
     stdio: ["ignore", "pipe", "pipe"],
@@ -103,6 +107,13 @@ export function startProgram(name, args = [], { env = {}, cwd = scratchFolder() 
       return ended();
     },
   };
+}
+
+/** As `startProgram`, for the length of one test. */
+export function programFor(t, name, args, options) {
+  const program = startProgram(name, args, options);
+  t.after(() => program.kill());
+  return program;
 }
 
 /** Runs `tickline` to its end. */
