@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 
-export const SIDES = ["colyseus", "tickline", "floor"];
+export const SIDES = ["colyseus", "tickline", "quic", "floor"];
 const SIZES = ["25x8", "1x64", "1x200"];
 
 export const USAGE = `Usage: ./dev bench [OPTIONS]
 
 Runs plaza on Colyseus and on Tickline, one after the other, beside the least that the kernel's TCP can cost.
+The side quic is Tickline over QUIC, at 25x8 unless --only names a size.
 
   --only LIST    some of ${SIDES.join(", ")}, and of ${SIZES.join(", ")} (rooms x players), with commas between;
-                 or codec, for only the files of --tracks
+                 codec, for only the files of --tracks; or loss, which runs only when named: the gaps between
+                 updates on QUIC and WebSocket, between two network namespaces that lose 5% of packets
   --seconds N    length of each measured window (default 10)
   --warmup N     seconds of play before it (default 6)
   --repeats N    measure N times and report medians (default 1)
@@ -39,7 +41,7 @@ export function parseOptions(args) {
     },
   });
   const only = (values.only ?? []).flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
-  const known = [...SIDES, ...SIZES, "codec"];
+  const known = [...SIDES, ...SIZES, "codec", "loss"];
   const unknown = only.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new Error(`--only takes ${known.join(", ")}, not ${JSON.stringify(unknown)}`);
   const tracks = values.tracks ?? [];
@@ -49,8 +51,10 @@ export function parseOptions(args) {
 
   const chosen = (names) => (names.some((name) => only.includes(name)) ? names.filter((n) => only.includes(n)) : names);
   return {
-    sides: only.length > 0 && only.every((name) => name === "codec") ? [] : chosen(SIDES),
+    sides: only.length > 0 && only.every((name) => ["codec", "loss"].includes(name)) ? [] : chosen(SIDES),
     sizes: chosen(SIZES),
+    quicSizes: SIZES.some((size) => only.includes(size)) ? chosen(SIZES) : ["25x8"],
+    loss: only.includes("loss"),
     seconds: wholeNumber(values, "seconds", 10, 1, 3600),
     warmup: wholeNumber(values, "warmup", 6, 0, 3600),
     repeats: wholeNumber(values, "repeats", 1, 1, 100),

@@ -7,7 +7,18 @@ const COLUMNS = [
   { title: "Updates/client/s", figure: "updates_received_per_client_s", digits: 1 },
   { title: "Clients", figure: "clients_connected", digits: 0 },
 ];
-const NAMES = { colyseus: "Colyseus", tickline: "Tickline", floor: "kernel TCP floor" };
+const LOSS_COLUMNS = [
+  { title: "Round trip ms", figure: "round_trip_ms", digits: 0 },
+  { title: "Lost %", figure: "loss_percent", digits: 1 },
+  { title: "Ping ms", figure: "ping_ms", digits: 0 },
+  { title: "Updates/client/s", figure: "updates_received_per_client_s", digits: 1 },
+  { title: "Median gap ms", figure: "median_gap_ms", digits: 1 },
+  { title: "99th percentile", figure: "p99_gap_ms", digits: 1 },
+  { title: "Longest", figure: "longest_gap_ms", digits: 0 },
+  { title: "Over 100 ms %", figure: "gaps_over_100_ms_percent", digits: 2 },
+  { title: "Reconnects", figure: "reconnects", digits: 0 },
+];
+const NAMES = { colyseus: "Colyseus", tickline: "Tickline", quic: "Tickline over QUIC", floor: "kernel TCP floor" };
 
 /** Markdown, so that it can go into the docs as it is. The first `labels` columns are aligned left. */
 function table(titles, rows, labels) {
@@ -24,13 +35,21 @@ function serverRows([size, sides]) {
     NAMES[side] + (figures.kept_up === false ? " (fell behind)" : ""),
     ...COLUMNS.map(({ figure, digits }) => figures[figure]?.toFixed(digits) ?? ""),
   ]);
-  const { tickline, colyseus } = sides;
-  if (!tickline || !colyseus) return rows;
-  const ratios = COLUMNS.map(({ figure, compared }) => (compared ? fraction(tickline[figure] / colyseus[figure]) : ""));
-  return [...rows, [size, "Tickline / Colyseus", ...ratios]];
+  const ratioRows = ["tickline", "quic"]
+    .filter((side) => sides[side] && sides.colyseus)
+    .map((side) => [
+      size,
+      `${NAMES[side]} / Colyseus`,
+      ...COLUMNS.map(({ figure, compared }) =>
+        compared ? fraction(sides[side][figure] / sides.colyseus[figure]) : "",
+      ),
+    ]);
+  return [...rows, ...ratioRows];
 }
 
-export function formatReport({ machine, seconds, warmup, repeats, servers, codec, targets }) {
+const lossRow = (run) => [run.transport, ...LOSS_COLUMNS.map(({ figure, digits }) => run[figure].toFixed(digits))];
+
+export function formatReport({ machine, seconds, warmup, repeats, servers, codec, loss, targets }) {
   const codecRows = codec.map((run) => [
     run.file,
     String(run.baseline_age),
@@ -43,6 +62,7 @@ export function formatReport({ machine, seconds, warmup, repeats, servers, codec
     `${machine}; ${runs} of ${seconds} s after ${warmup} s of warm-up`,
     ...table(["Size", "Server", ...COLUMNS.map(({ title }) => title)], Object.entries(servers).flatMap(serverRows), 2),
     ...table(["Tracks", "Baseline age", "Bits/entity-tick", "Largest error m"], codecRows, 1),
+    ...table(["Transport", ...LOSS_COLUMNS.map(({ title }) => title)], loss.map(lossRow), 1),
     ...table(["Target", "Measured", "Result"], targetRows, 3),
   ].join("\n\n");
 }

@@ -6,9 +6,14 @@ import { prepareFloor } from "./floor/measure.mjs";
 import { parseOptions, USAGE } from "./options.mjs";
 import { formatReport } from "./report.mjs";
 import { judge, keptUp } from "./targets.mjs";
-import { measureCodec, prepareTickline } from "./tickline/measure.mjs";
+import { measureCodec, measureLoss, prepareTickline } from "./tickline/measure.mjs";
 
-const PREPARE = { colyseus: prepareColyseus, tickline: prepareTickline, floor: prepareFloor };
+const PREPARE = {
+  colyseus: prepareColyseus,
+  tickline: () => prepareTickline("websocket"),
+  quic: () => prepareTickline("quic"),
+  floor: prepareFloor,
+};
 
 function summarize(runs, clients) {
   const middle = (figure) => Number(median(runs.map((run) => run[figure])).toFixed(2));
@@ -37,10 +42,13 @@ async function bench(options) {
   const codec = [];
   for (const file of options.tracks) codec.push(...(await measureCodec(file)));
   const servers = {};
-  for (const size of measures.length > 0 ? options.sizes : [])
-    servers[size] = await measureSize(size, measures, options);
+  for (const size of options.sizes) {
+    const atThisSize = measures.filter(([side]) => side !== "quic" || options.quicSizes.includes(size));
+    if (atThisSize.length > 0) servers[size] = await measureSize(size, atThisSize, options);
+  }
+  const loss = options.loss ? await measureLoss(seconds) : [];
   const machine = `${cpus().length} x ${cpus()[0]?.model ?? "unknown CPU"}`;
-  return { machine, seconds, warmup, repeats, servers, codec, targets: judge(servers, codec) };
+  return { machine, seconds, warmup, repeats, servers, codec, loss, targets: judge(servers, codec) };
 }
 
 let options;

@@ -7,6 +7,7 @@ const SERVER_TARGETS = [
   { name: "bytes", size: "1x64", figure: "bytes_down_per_client_s", divisor: 8 },
   { name: "bytes", size: "1x200", figure: "bytes_down_per_client_s", divisor: 10 },
   { name: "CPU", size: "25x8", figure: "server_cpu_us_per_client_tick", divisor: 3 },
+  { name: "CPU over QUIC", side: "quic", size: "25x8", figure: "server_cpu_us_per_client_tick", divisor: 2 },
   { name: "memory", size: "25x8", figure: "server_rss_mb", divisor: 4 },
   { name: "memory", size: "1x64", figure: "server_rss_mb", divisor: 4 },
   { name: "memory", size: "1x200", figure: "server_rss_mb", divisor: 4 },
@@ -22,8 +23,8 @@ export const keptUp = (run, clients) =>
 export const fraction = (ratio) => (ratio > 0 && ratio < 1 ? `1/${(1 / ratio).toFixed(1)}` : `${ratio.toFixed(1)}x`);
 
 export function judge(servers, codec) {
-  const serverTargets = SERVER_TARGETS.flatMap(({ name, size, figure, divisor }) => {
-    const { tickline, colyseus } = servers[size] ?? {};
+  const serverTargets = SERVER_TARGETS.flatMap(({ name, side = "tickline", size, figure, divisor }) => {
+    const { [side]: tickline, colyseus } = servers[size] ?? {};
     if (!tickline || !colyseus) return [];
     const ratio = tickline[figure] / colyseus[figure];
     return {

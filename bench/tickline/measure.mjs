@@ -13,7 +13,7 @@ function build() {
   return built;
 }
 
-async function measure(scratch, workload) {
+async function measure(scratch, transport, workload) {
   const { rooms, players, warmup, seconds } = workload;
   const tickline = projectPath("build/bin/tickline");
   const data = mkdtempSync(join(scratch, "data-"));
@@ -21,7 +21,7 @@ async function measure(scratch, workload) {
   const [url] = await server.printed("stdout", /http:\/\/127\.0\.0\.1:\d+(?=\D)/);
 
   // The bots stay a second longer than the window, so that their leaving isn't measured.
-  const crowd = ["--world", "plaza", "--rooms", rooms, "--players", players];
+  const crowd = ["--world", "plaza", "--rooms", rooms, "--players", players, "--transport", transport];
   const bots = startProgram(tickline, ["bots", url, ...crowd, "--seconds", warmup + seconds + 1, "--json"]);
   await bots.printed("stderr", /^all connected/m);
   await server.whileAlive(sleep(warmup * 1000));
@@ -37,11 +37,19 @@ async function measure(scratch, workload) {
   };
 }
 
-export async function prepareTickline() {
+export async function prepareTickline(transport) {
   await build();
   const scratch = mkdtempSync(join(tmpdir(), "tickline-bench-"));
   process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
-  return (workload) => measure(scratch, workload);
+  return (workload) => measure(scratch, transport, workload);
+}
+
+/** In a process of its own, because it moves into a network namespace. */
+export async function measureLoss(seconds) {
+  await build();
+  console.error("Measuring the gaps between updates under loss");
+  const run = startProgram(process.execPath, [projectPath("bench/loss/run.mjs"), seconds]);
+  return JSON.parse(await run.result(10 * (seconds + 60)));
 }
 
 /** Runs a file of tracks through the snapshot codec, once for each baseline age. */
