@@ -161,8 +161,11 @@ struct Arena {
     }
     Ship* target = nullptr;
     for (auto& ship : ships) {
-      const Fixed at = ray_meets(shooter.position, heading, ship.position, ship_radius).value_or(reach);
-      if (&ship == &shooter || ship.respawn > 0 || at >= distance) continue;
+      // Where the shooter's screen showed it, so that nobody has to lead a shot by their ping.
+      const auto* seen = tick.as_seen_by(shooter.owner(), ship);
+      if (&ship == &shooter || seen == nullptr || seen->respawn > 0 || ship.respawn > 0) continue;
+      const Fixed at = ray_meets(shooter.position, heading, seen->position, ship_radius).value_or(reach);
+      if (at >= distance) continue;
       distance = at;
       target = &ship;
     }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <tickline/connection.hpp>
 #include <tickline/error.hpp>
@@ -87,6 +88,10 @@ class AnyClient {
   void set_any_input(const void* input);
   Result<> send_any(std::size_t type, const void* command);
   const void* poll_any();
+  const void* world_object() const;
+  /// `table` is in `world_object`.
+  std::span<const EntityId> entered_any(const void* table) const;
+  std::span<const EntityId> left_any(const void* table) const;
   std::optional<AnyEvent> next_any_event();
 
  private:
@@ -134,6 +139,18 @@ class Client : public detail::AnyClient {
   /// Call once a frame, after `set_input`. Gives the world to draw, with the own avatar predicted and the rest
   /// interpolated, or null before the first snapshot. Each call overwrites the same object.
   const Game* poll() { return static_cast<const Game*>(poll_any()); }
+
+  /// The entities of a table, such as `&Game::ships`, that the last `poll` gave and the one before did not: they were
+  /// spawned or came into sight. Valid until the next `poll`.
+  template <class Row, std::size_t Capacity, class Owner>
+  std::span<const EntityId> entered(Table<Row, Capacity> Owner::* table) const {
+    return entered_any(&(static_cast<const Game*>(world_object())->*table));
+  }
+  /// Those that went the other way. Handle them first: after a lost seat, one id may be in both lists.
+  template <class Row, std::size_t Capacity, class Owner>
+  std::span<const EntityId> left(Table<Row, Capacity> Owner::* table) const {
+    return left_any(&(static_cast<const Game*>(world_object())->*table));
+  }
 
   /// Runs a command on the server exactly once. Fails when closed, or when 256 are still waiting.
   template <class Command>

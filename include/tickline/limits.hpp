@@ -32,6 +32,12 @@ struct Limits {
   /// How long a dropped player's seat is kept.
   std::chrono::milliseconds grace_period = std::chrono::seconds(60);
   std::chrono::milliseconds empty_room_timeout = std::chrono::seconds(30);
+  /// Snapshots a second to one client. A game's own `send_rate` may be lower.
+  std::size_t max_send_rate = 240;
+  /// For one client, at least 1,000. A game's own `snapshot_bytes_per_second` may be lower.
+  std::size_t max_snapshot_bytes_per_second = 4'000'000;
+  /// How far back `Tick::as_seen_by` goes, up to 2 s. 0 turns lag compensation off.
+  std::chrono::milliseconds max_rewind = std::chrono::milliseconds(500);
 };
 
 }  // namespace tickline

@@ -21,6 +21,9 @@ constexpr double as_double(Number number) {
 
 struct Interpolated {};
 struct Once {};
+struct OwnerOnly {};
+struct ServerOnly {};
+struct Viewpoint {};
 
 }  // namespace detail
 
@@ -56,5 +59,33 @@ inline constexpr detail::Interpolated interpolated;
 
 /// For an input: a press counts on one tick. It is not repeated when inputs are late, and not lost either.
 inline constexpr detail::Once once;
+
+/// Only the row's owner is sent this field; on a table, this row. Others see the field as 0, false, none or empty.
+inline constexpr detail::OwnerOnly owner_only;
+/// Part of the state, but sent to nobody.
+inline constexpr detail::ServerOnly server_only;
+
+/// For a table: a player is sent a row from when it is within `radius` of one of the player's viewpoints until it is
+/// past `leave_radius`. `place` is a vector member of the row, or a function from the row to a vector.
+template <class Place>
+struct Nearby {
+  constexpr Nearby(Place where, auto enter) : Nearby(where, enter, detail::as_double(enter) * 1.1) {}
+  constexpr Nearby(Place where, auto enter, auto leave)
+      : place(where), radius(detail::as_double(enter)), leave_radius(detail::as_double(leave)) {}
+  Place place;
+  double radius;
+  double leave_radius;
+};
+
+/// For a table with `Nearby`: players look from the rows that they own in it.
+inline constexpr detail::Viewpoint viewpoint;
+
+/// For a table: a player is sent a row only while `rule` allows it. `rule` is the game's
+/// `bool rule(Seat viewer, const Entity<Row>& row) const`. Beside `Nearby`, it is asked only about rows in range.
+template <class Rule>
+struct SeenIf {
+  explicit constexpr SeenIf(Rule allows) : rule(allows) {}
+  Rule rule;
+};
 
 }  // namespace tickline

@@ -79,6 +79,22 @@ class Tick {
   /// False while the seat is kept for a player who has dropped.
   bool connected(Seat seat) const { return has(seat) && data_->states[index_of(seat)].connected; }
 
+  /// Lag compensation: the game (`*this`), or one of its tables or fields, as it was on the player's screen when the
+  /// player chose this tick's input, but no further back than the server's `max_rewind`. The player's own avatar is as
+  /// it is now. Only fields are filled in. A call for another seat overwrites the result.
+  template <class Part>
+  const Part& as_seen_by(Seat seat, const Part& part) const {
+    return rewound(seat, part);
+  }
+  /// The same for one entity, at the cost of one. Null if it did not exist then.
+  template <class Row>
+  const Entity<Row>* as_seen_by(Seat seat, const Entity<Row>& entity) const {
+    const Entity<Row>& then = rewound(seat, entity);
+    return then.id() == entity.id() ? &then : nullptr;
+  }
+  template <class Part>
+  void as_seen_by(Seat seat, const Part&& temporary) const = delete;
+
   /// This tick's commands, each player's in the order sent. Each sender is in `players`.
   auto commands() const {
     return std::views::transform(data_->commands,
@@ -99,6 +115,12 @@ class Tick {
 
  private:
   bool has(Seat seat) const { return index_of(seat) < data_->states.size(); }
+  template <class Part>
+  const Part& rewound(Seat seat, const Part& part) const {
+    if (data_->past == nullptr || !has(seat)) return part;
+    return *static_cast<const Part*>(
+        data_->past->rewind(seat, data_->states[index_of(seat)].view_lag, &part, sizeof part));
+  }
 
   const detail::TickData* data_;
 };

@@ -52,6 +52,10 @@ CommandLine simulate_command(SimulateSettings& settings) {
            {"--jitter-ms", number_value(settings.jitter_ms, 0, 10000), "Each packet is up to this much later still"},
            {"--loss", number_value(run.path.loss, 0, 1), "The share of packets lost, each way"},
            {"--corrupt", number_value(run.path.corruption, 0, 1), "The share of packets damaged, each way"},
+           {"--max-send-rate", integer_value(run.limits.max_send_rate, 1, detail::max_tick_rate), "As for serve"},
+           {"--max-snapshot-bytes-per-second",
+            integer_value(run.limits.max_snapshot_bytes_per_second, detail::min_snapshot_bytes_per_second, 1 << 30),
+            "As for serve"},
            {"--drop", drops, "Cut a player off for good. Players, and the ticks of the run, count from 0"},
            {"--inputs", path_value(settings.inputs, "FILE.csv"),
             "Recorded controls: the columns tick, player and any input fields. Without it, players run in circles"}},
@@ -98,6 +102,9 @@ Report report_of(const AuthoritativeReport& found) {
                  {"bytes_up_per_client_s", found.bytes_up_per_client_s},
                  {"decode_errors", found.decode_errors},
                  {"corrections", found.corrections},
+                 {"rows_deferred", found.rows_deferred},
+                 {"mean_staleness_ms", found.mean_staleness_ms},
+                 {"max_staleness_ms", found.max_staleness_ms},
                  {"clients_connected", found.clients_connected}}};
   if (found.mismatches != 0) {
     report.error = {"mismatch", "a client's state differs from the server's: " + found.first_mismatch};

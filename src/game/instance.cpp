@@ -1,32 +1,16 @@
 #include "game/instance.hpp"
 
-#include <tickline/table.hpp>
-
 #include "base/checksum.hpp"
+#include "game/table_memory.hpp"
 
 namespace tickline {
 namespace {
-
-/// A Table inside a game's object, reached through its binding.
-class TableMemory {
- public:
-  TableMemory(void* game, const detail::Binding& binding) : game_(static_cast<std::byte*>(game)), binding_(binding) {}
-
-  void* row(std::size_t index) const { return game_ + binding_.offset + index * binding_.stride; }
-  detail::RowHeader& header(std::size_t index) const {
-    return *reinterpret_cast<detail::RowHeader*>(game_ + binding_.header_offset + index * binding_.stride);
-  }
-  std::uint32_t& used() const { return *reinterpret_cast<std::uint32_t*>(game_ + binding_.used_offset); }
-
- private:
-  std::byte* game_;
-  detail::Binding binding_;
-};
 
 void capture_row(const Section& section, const detail::RowHeader& header, void* object, std::uint32_t* row) {
   if (header.alive) {
     section.layout.object_to_lanes(object, row);
     section.layout.lanes_to_object(row, object);
+    if (section.filtered) row[section.index_lane()] = header.index;
     row[section.owner_lane()] = static_cast<std::uint32_t>(header.owner);
     row[section.jumps_lane()] = header.jumps;
   } else {
@@ -55,6 +39,14 @@ Result<Game> Game::from(const detail::GameType& type) {
                                   " must default to false, 0 or none, which is what no press means");
   }
   return Game{&type, *std::move(model)};
+}
+
+std::size_t Instance::section_of(const void* table) const {
+  const std::span<const Section> sections = game_.model->sections();
+  const auto found = std::ranges::find_if(sections, [&](const Section& section) {
+    return section.is_table() && TableMemory(object(), section.binding).row(0) == table;
+  });
+  return static_cast<std::size_t>(found - sections.begin());
 }
 
 void Instance::capture(Frame& frame) {

@@ -31,6 +31,9 @@ class Instance {
   void* object() const { return object_.get(); }
   void step(const detail::TickData& tick) const { game_.type->step(object(), tick); }
 
+  /// The number of the section for a `Table` in the object; past the last if it is not one of the fields.
+  std::size_t section_of(const void* table) const;
+
   /// Quantizes the object into `frame`, and rounds the object to match: the quantized value is the state.
   void capture(Frame& frame);
   /// Makes the object show a client's view; see `View`.

@@ -38,7 +38,8 @@ LaneInfo lane_of(const Leaf& leaf, std::uint32_t part) {
     return LaneInfo{.max = static_cast<std::uint32_t>(max),
                     .usual = static_cast<std::uint32_t>(usual),
                     .kind = kind,
-                    .once = leaf.once};
+                    .once = leaf.once,
+                    .audience = leaf.audience};
   };
   switch (leaf.kind) {
     case Kind::integer:
@@ -69,6 +70,7 @@ bool is_canonical_text(const std::uint32_t* lanes, std::size_t size) {
 }  // namespace
 
 void flatten(const Field& field, const std::string& path, std::size_t offset, std::vector<Leaf>& leaves) {
+  const std::size_t first = leaves.size();
   if (field.kind == Kind::array) {
     for (std::uint32_t i = 0; i < field.count; ++i) {
       flatten(field.children[0], path + "[" + std::to_string(i) + "]", offset + i * field.binding.stride, leaves);
@@ -81,6 +83,7 @@ void flatten(const Field& field, const std::string& path, std::size_t offset, st
   } else {
     leaves.push_back(make_leaf(field, path, offset));
   }
+  for (Leaf& leaf : std::span(leaves).subspan(first)) leaf.audience = std::max(leaf.audience, field.binding.audience);
 }
 
 std::size_t whole_bits_of(const Leaf& leaf) {
@@ -110,6 +113,13 @@ void Layout::add_lane(LaneInfo lane) {
   lane.bits = static_cast<std::uint8_t>(bits_for(lane.max));
   lanes_.push_back(lane);
   max_whole_bits_ += whole_bits(lane);
+  audiences_ |= 1U << std::to_underlying(lane.audience);
+}
+
+void Layout::hide(Audience viewer, std::uint32_t* lanes) const {
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    if (lanes_[i].audience > viewer) lanes[i] = lanes_[i].usual;
+  }
 }
 
 Lanes Layout::usual_lanes() const {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <tickline/detail/game_type.hpp>
+#include <utility>
 #include <vector>
 
 #include "base/bits.hpp"
@@ -13,8 +14,10 @@
 
 namespace tickline {
 
+using detail::Audience;
 using detail::Field;
 using detail::Kind;
+using detail::ViewLag;
 using Lanes = std::vector<std::uint32_t>;
 
 enum class LaneKind : std::uint8_t {
@@ -35,6 +38,7 @@ struct LaneInfo {
   std::uint8_t bits = 0;
   LaneKind kind = LaneKind::discrete;
   bool once = false;
+  Audience audience = Audience::everyone;
 };
 
 /// A field that has no parts of its own.
@@ -43,6 +47,7 @@ struct Leaf {
   detail::Storage storage = detail::Storage::none;
   bool interpolated = false;
   bool once = false;
+  Audience audience = Audience::everyone;
   std::uint32_t count = 0;
   std::uint32_t first_lane = 0;
   std::uint32_t lane_count = 1;
@@ -80,6 +85,12 @@ class Layout {
   std::size_t max_whole_bits() const { return max_whole_bits_; }
   Lanes usual_lanes() const;
 
+  /// Whether any field is for just that audience.
+  bool has_fields_for(Audience audience) const { return (audiences_ >> std::to_underlying(audience) & 1U) != 0; }
+  bool has_hidden_fields() const { return audiences_ > 1; }
+  /// Gives their usual values to the lanes that are for a narrower audience than `viewer`.
+  void hide(Audience viewer, std::uint32_t* lanes) const;
+
   /// Whether each `Seat` field is `none` or below `count`.
   bool seats_are_below(int count, const std::uint32_t* lanes) const;
 
@@ -103,6 +114,8 @@ class Layout {
   std::vector<std::uint32_t> rotations_;
   std::size_t value_count_ = 0;
   std::size_t max_whole_bits_ = 0;
+  /// A bit for each.
+  unsigned audiences_ = 0;
 };
 
 }  // namespace tickline

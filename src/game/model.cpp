@@ -64,9 +64,12 @@ Result<std::shared_ptr<const Model>> Model::build(detail::Schema schema) {
   if (done) done = model->add_pages();
   for (const Field& field : kept.state.children) {
     if (!done || field.kind != Kind::table) continue;
-    done = model->add_section(
-        {.name = field.name, .layout = Layout::of(field), .capacity = field.count, .binding = field.binding},
-        "a row of " + quoted_text(field.name));
+    done = model->add_section({.name = field.name,
+                               .layout = Layout::of(field),
+                               .capacity = field.count,
+                               .filtered = field.filtered,
+                               .binding = field.binding},
+                              "a row of " + quoted_text(field.name));
   }
   if (!done) return std::unexpected(done.error());
   return model;
@@ -89,6 +92,7 @@ Result<> Model::add_pages() {
 }
 
 Result<> Model::add_section(Section section, const std::string& label) {
+  if (section.filtered) section.layout.add_label(section.capacity - 1, 0);
   section.layout.add_label(0xffff, static_cast<std::uint32_t>(Seat::none));
   section.layout.add_label(0xff, 0);
   if (auto fits = check_size(section.layout, max_row_bits / 8, label); !fits) return fits;

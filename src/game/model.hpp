@@ -9,7 +9,8 @@
 namespace tickline {
 
 /// Rows that share a layout: a table, or a page of the fields outside tables, which is one row that never dies.
-/// A row is its fields' lanes, then its owner, its count of teleports and its identity.
+/// A row is its fields' lanes, then its index if the table is filtered, its owner, its count of teleports and its
+/// identity.
 struct Section {
   /// Empty for a page.
   std::string name;
@@ -18,14 +19,22 @@ struct Section {
   std::uint32_t capacity = 1;
   /// Slots number the rows of all sections in turn.
   std::uint32_t first_slot = 0;
+  /// Each client has its own selection of the rows, which it holds in the table's lowest slots. So what it is sent
+  /// does not grow with the table.
+  bool filtered = false;
   detail::Binding binding;
 
   bool is_table() const { return !name.empty(); }
   std::size_t stride() const { return layout.size() + 1; }
+  std::size_t index_lane() const { return layout.size() - 3; }
   std::size_t owner_lane() const { return layout.size() - 2; }
   std::size_t jumps_lane() const { return layout.size() - 1; }
   std::size_t identity_lane() const { return layout.size(); }
   bool alive(const std::uint32_t* row) const { return (row[identity_lane()] & 1) != 0; }
+  /// The index in the server's table of a row that a client holds at `position`.
+  std::uint32_t index_of(const std::uint32_t* row, std::size_t position) const {
+    return filtered ? row[index_lane()] : static_cast<std::uint32_t>(position);
+  }
 };
 
 constexpr std::uint32_t make_identity(std::uint32_t generation, bool alive) {

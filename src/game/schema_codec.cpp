@@ -15,6 +15,8 @@ constexpr std::size_t max_name_bytes = 64;
 constexpr std::size_t max_list_size = 4096;
 constexpr std::uint64_t max_leaves = 1 << 18;
 constexpr std::int64_t max_steps = std::int64_t{1} << 52;
+/// Sent in place of `Kind::table`.
+constexpr std::uint8_t filtered_table_kind = 12;
 
 void write_field(BitWriter& out, const Field& field);
 
@@ -25,7 +27,7 @@ void write_fields(BitWriter& out, const std::vector<Field>& fields) {
 
 void write_field(BitWriter& out, const Field& field) {
   out.write_text(field.name);
-  out.write(static_cast<std::uint8_t>(field.kind), 6);
+  out.write(field.filtered ? filtered_table_kind : static_cast<std::uint8_t>(field.kind), 6);
   out.write_flag(field.interpolated);
   out.write_flag(field.once);
   out.write_varint(field.count);
@@ -88,7 +90,9 @@ class SchemaReader {
   Field read_field(int depth, std::uint64_t copies, bool in_state) {
     Field field;
     field.name = in_.read_text(max_name_bytes);
-    field.kind = static_cast<Kind>(in_.read(6));
+    const std::uint64_t kind = in_.read(6);
+    field.filtered = kind == filtered_table_kind;
+    field.kind = field.filtered ? Kind::table : static_cast<Kind>(kind);
     field.interpolated = in_.read_flag();
     field.once = in_.read_flag();
     field.count = static_cast<std::uint32_t>(in_.read_varint(max_leaves));

@@ -3,6 +3,7 @@
 #include "host/clock.hpp"
 #include "host/socket_client.hpp"
 #include "io/crypto/secret_files.hpp"
+#include "replication/view_changes.hpp"
 
 namespace tickline::detail {
 namespace {
@@ -45,6 +46,7 @@ struct AnyClient::Parts {
   io::ClientLoop loop;
   SocketClient socket;
   Instance world;
+  ViewChanges changes;
   Lanes input;
 };
 
@@ -92,7 +94,18 @@ const void* AnyClient::poll_any() {
   const auto view = parts_->socket.core().view(now);
   if (!view) return nullptr;
   parts_->world.show(*view);
-  return parts_->world.object();
+  parts_->changes.update(*parts_->game.model, *view, parts_->socket.core().view_generation());
+  return world_object();
+}
+
+const void* AnyClient::world_object() const { return parts_->world.object(); }
+
+std::span<const EntityId> AnyClient::entered_any(const void* table) const {
+  return parts_->changes.entered(parts_->world.section_of(table));
+}
+
+std::span<const EntityId> AnyClient::left_any(const void* table) const {
+  return parts_->changes.left(parts_->world.section_of(table));
 }
 
 std::optional<AnyEvent> AnyClient::next_any_event() {

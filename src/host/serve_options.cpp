@@ -5,6 +5,7 @@
 
 #include "base/time.hpp"
 #include "io/http/client_address.hpp"
+#include "node/room.hpp"
 
 namespace tickline {
 namespace {
@@ -120,6 +121,12 @@ std::vector<Option> options_of(ServeSettings& settings, int most_players) {
        "A player's commands beyond this rate wait their turn"},
       {"--max-queued-bytes", integer_value(limits.max_queued_bytes, 1024, 1 << 30),
        "Reliable messages that a player has not yet acknowledged"},
+      {"--max-send-rate", integer_value(limits.max_send_rate, 1, detail::max_tick_rate),
+       "Snapshots a second to one client. They go on every tick, or every second, third and so on"},
+      {"--max-snapshot-bytes-per-second",
+       integer_value(limits.max_snapshot_bytes_per_second, detail::min_snapshot_bytes_per_second, 1 << 30),
+       "For one client. Past it, entities take turns by priority"},
+      {"--max-rewind", duration_value(limits.max_rewind, 0s, max_rewind_limit), "How far back lag compensation goes"},
       {"--handshake-timeout", duration_value(limits.handshake_timeout, 100ms, 1h),
        "The time for an HTTP request, and then for the hello"},
       {"--idle-timeout", duration_value(limits.idle_timeout, 500ms, 1h),

@@ -17,6 +17,7 @@ Result<> check(const Limits& limits) {
                                     {"joins_per_second", limits.joins_per_second},
                                     {"messages_per_second", limits.messages_per_second},
                                     {"commands_per_second", limits.commands_per_second},
+                                    {"max_send_rate", limits.max_send_rate},
                                     {"max_queued_bytes", limits.max_queued_bytes}}) {
     if (count == 0) return fail("bad_option", std::string("limits.") + name + " must be at least 1");
   }
@@ -26,6 +27,12 @@ Result<> check(const Limits& limits) {
     if (time >= least && time <= 24h) continue;
     return fail("bad_option",
                 std::string("limits.") + name + " must be from " + std::to_string(least.count()) + " ms to 24 hours");
+  }
+  if (limits.max_snapshot_bytes_per_second < min_snapshot_bytes_per_second) {
+    return fail("bad_option", "limits.max_snapshot_bytes_per_second must be at least 1000");
+  }
+  if (limits.max_rewind < 0s || limits.max_rewind > max_rewind_limit) {
+    return fail("bad_option", "limits.max_rewind must be from 0 to 2 seconds");
   }
   return {};
 }

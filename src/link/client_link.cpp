@@ -146,7 +146,7 @@ bool ClientLink::receive_handshake(Bytes packet, TimePoint now) {
   }
   const auto challenge = decode<Challenge>(packet);
   if (!challenge) return false;
-  if (challenge->version != protocol_version) {
+  if (!is_known_version(challenge->version)) {
     close(version_mismatch(protocol_version, challenge->version));
     return true;
   }
@@ -154,7 +154,8 @@ bool ClientLink::receive_handshake(Bytes packet, TimePoint now) {
               .session = session_,
               .schema_hash = setup_.schema_hash,
               .request = setup_.request,
-              .messages_received = messages_received_};
+              .messages_received = messages_received_,
+              .server_name = setup_.server_name};
   hello.signature = signer_->sign(hello.signed_bytes(challenge->nonce));
   hello_sent_at_ = now;
   transmit(Lane::reliable, encode(out_, hello), now);

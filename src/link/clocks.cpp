@@ -68,7 +68,8 @@ double InputClock::advance(TimePoint now) {
 void RenderClock::handle_snapshot(TickNumber tick, TimePoint now) {
   const TickNumber previous = arrival_count_ == 0 ? tick - 1 : newest_;
   const double local = clock_.local(now);
-  arrivals_[arrival_count_++ % arrivals_.size()] = {local, static_cast<double>(previous) - local};
+  arrivals_[arrival_count_++ % arrivals_.size()] = {local, static_cast<double>(previous) - local,
+                                                    static_cast<double>(tick) - local};
   newest_ = tick;
 }
 
@@ -77,9 +78,12 @@ void RenderClock::retarget() {
   const Arrival& last = arrivals_[(arrival_count_ - 1) % arrivals_.size()];
   std::array<double, std::tuple_size_v<decltype(arrivals_)>> offsets{};
   double punctual = last.affordable;
+  double level = last.level;
   for (std::size_t i = 0; i < count; ++i) {
     offsets[i] = arrivals_[i].affordable;
-    if (arrivals_[i].local > last.local - clock_.ticks(easing_time)) punctual = std::max(punctual, offsets[i]);
+    if (arrivals_[i].local <= last.local - clock_.ticks(easing_time)) continue;
+    punctual = std::max(punctual, offsets[i]);
+    level = std::max(level, arrivals_[i].level);
   }
   const std::size_t tolerated = count * 3 / 100;
   std::nth_element(offsets.data(), offsets.data() + tolerated, offsets.data() + count);
@@ -88,7 +92,7 @@ void RenderClock::retarget() {
   if (targeted_count_ == 0) clock_.jump_to(target);
   clock_.aim_at(target);
   targeted_count_ = arrival_count_;
-  delay_ticks_ = punctual + 1 - clock_.offset();
+  delay_ticks_ = level - clock_.offset();
 }
 
 double RenderClock::advance(TimePoint now) {

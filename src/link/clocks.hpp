@@ -88,6 +88,8 @@ class RenderClock {
     double local = 0;
     /// The greatest offset with which the view would not have run out before this snapshot.
     double affordable = 0;
+    /// The offset at which the view would be level with this snapshot.
+    double level = 0;
   };
 
   void retarget();

@@ -6,6 +6,7 @@
 namespace tickline {
 namespace {
 
+constexpr std::size_t max_host_bytes = 255;
 constexpr std::size_t max_reason_bytes = 1024;
 constexpr std::size_t max_attachment_bytes = 1 << 20;
 constexpr std::uint64_t max_count = std::uint64_t{1} << 60;
@@ -62,8 +63,8 @@ class Reader {
   }
   bool version(std::uint64_t& value) {
     number(value, max_count);
-    if (value != protocol_version) in_.read_bytes(in_.bits_left() / 8);
-    return value == protocol_version;
+    if (!is_known_version(value)) in_.read_bytes(in_.bits_left() / 8);
+    return is_known_version(value);
   }
   bool finished() const { return in_.finished(); }
 
@@ -89,6 +90,7 @@ void transfer(auto& io, Is<Hello> auto& message) {
   io.number(message.request.capacity, ~0ULL);
   io.number(message.request.tick_rate, ~0ULL);
   io.number(message.messages_received, max_count);
+  if (message.version >= 2) io.text(message.server_name, max_host_bytes);
   io.raw(message.signature);
 }
 

@@ -13,7 +13,9 @@
 
 namespace tickline {
 
-inline constexpr std::uint64_t protocol_version = 1;
+inline constexpr std::uint64_t protocol_version = 2;
+/// Servers still take clients of this version.
+inline constexpr std::uint64_t oldest_protocol_version = 1;
 /// The most that a client may send in one packet.
 inline constexpr std::size_t max_client_packet_bytes = 8192;
 inline constexpr std::size_t max_id_bytes = 64;
@@ -53,7 +55,7 @@ using Nonce = std::array<std::uint8_t, 32>;
 struct Challenge {
   static constexpr MessageType type = MessageType::challenge;
   /// The oldest that the server speaks, so that it can add versions and keep its old clients.
-  std::uint64_t version = protocol_version;
+  std::uint64_t version = oldest_protocol_version;
   Nonce nonce{};
 };
 
@@ -89,6 +91,8 @@ struct Hello {
   std::uint64_t schema_hash = 0;
   JoinRequest request;
   std::uint64_t messages_received = 0;
+  /// From version 2: the host that the client dialled, so that one server can't pass a visitor's proof to another.
+  std::string server_name;
   Signature signature{};
 
   /// What `signature` signs: the challenge and all the rest of the hello.
@@ -149,10 +153,14 @@ struct Pong {
 template <class Message>
 Bytes encode(BitWriter& out, const Message& message);
 
-/// Nothing when the packet is cut short, too long or out of range. Of another version's challenge or hello, only the
+/// Nothing when the packet is cut short, too long or out of range. Of an unknown version's challenge or hello, only the
 /// version is read.
 template <class Message>
 std::optional<Message> decode(Bytes packet);
+
+constexpr bool is_known_version(std::uint64_t version) {
+  return version >= oldest_protocol_version && version <= protocol_version;
+}
 
 Error version_mismatch(std::uint64_t client_version, std::uint64_t server_version);
 

@@ -75,6 +75,9 @@ std::expected<Ticket, Refusal> Admission::admit(const Hello& hello, const PeerIn
     return refusal("schema_mismatch", "the client was built for another schema than the server's " +
                                           quoted_text((*world)->id) + "; rebuild it, or reload the page");
   }
+  if (hello.version < 2 && std::ranges::any_of((*world)->game.model->sections(), &Section::filtered)) {
+    return std::unexpected(Refusal{version_mismatch(hello.version, protocol_version)});
+  }
 
   const auto has_place = [&](const Room* candidate) {
     return candidate != nullptr && (!candidate->full() || candidate->seat_of(hello.key));

@@ -15,8 +15,10 @@ struct NodeCounters {
   std::uint64_t malformed_packets = 0;
   std::uint64_t refusals = 0;
   std::uint64_t snapshots_sent = 0;
-  /// Not sent, because the client had not taken the earlier ones.
+  /// Not sent, because the client had not taken the earlier ones, or had no budget left.
   std::uint64_t snapshots_skipped = 0;
+  /// Changed rows that a snapshot had no room for.
+  std::uint64_t rows_deferred = 0;
   /// Ticks that ran later than planned for good, after a stall.
   std::uint64_t ticks_put_off = 0;
 };

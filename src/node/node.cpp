@@ -11,6 +11,7 @@ constexpr double bytes_per_message = 512;
 
 Node::Node(NodeConfig config, Transport& transport, Crypto& crypto, TimePoint now)
     : limits_(config.limits),
+      names_(std::move(config.names)),
       crypto_(&crypto),
       connections_(transport, std::move(config.log), now),
       admission_(std::move(config.worlds), limits_, connections_, crypto, config.start_tick, now),
@@ -53,12 +54,19 @@ void Node::handle_hello(ConnectionId id, Connection& connection, Bytes packet, T
     refuse(id, {{"bad_packet", "the first packet was not a hello; connect with a Tickline client"}}, now);
     return;
   }
-  if (hello->version != protocol_version) {
+  if (!is_known_version(hello->version)) {
     refuse(id, {version_mismatch(hello->version, protocol_version)}, now);
     return;
   }
   if (!crypto_->verify(hello->key, hello->signed_bytes(connection.nonce), hello->signature)) {
     refuse(id, {{"bad_signature", "the hello is not signed by the key that it names"}}, now);
+    return;
+  }
+  if (hello->version >= 2 && !names_.empty() && std::ranges::find(names_, hello->server_name) == names_.end()) {
+    refuse(id,
+           {{"wrong_server", "the client dialled " + quoted_text(hello->server_name) +
+                                 ", but this server's public address is at " + names_.front()}},
+           now);
     return;
   }
   const auto ticket = admission_.admit(*hello, connection.peer, now);

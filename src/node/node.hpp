@@ -10,7 +10,8 @@ struct NodeConfig {
   Log log;
   /// Rooms count their ticks from here.
   TickNumber start_tick = 0;
-  /// The hosts by which clients reach this server, as in `LinkSetup::server_name`. Empty takes any.
+  /// The hosts by which clients reach this server, as in `LinkSetup::server_name`. The first is the public one. Empty
+  /// takes any.
   std::vector<std::string> names;
 };
 
@@ -45,6 +46,7 @@ class Node : public TransportListener {
   void close_idle_connections(TimePoint now);
 
   Limits limits_;
+  std::vector<std::string> names_;
   Crypto* crypto_;
   Connections connections_;
   Admission admission_;

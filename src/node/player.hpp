@@ -22,8 +22,10 @@ struct PlayerLink {
   ConnectionId connection = ConnectionId::none;
   bool stream = true;
   SnapshotSender snapshots;
-  /// When the connection last could take a snapshot.
+  TickNumber snapshot_due = 0;
+  /// When the connection last could take a snapshot, and when messages too.
   TimePoint writable_at;
+  TimePoint reliable_at;
   std::optional<WaitingPing> ping;
 };
 

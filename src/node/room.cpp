@@ -5,10 +5,13 @@
 namespace tickline {
 namespace {
 
-/// A pong waits this long at most to share a tick's packet.
-constexpr Duration max_pong_wait = 50ms;
 /// From this rate on, a room reads its connections only on its ticks.
 constexpr int min_rate_for_reading_on_ticks = 30;
+
+ViewLag max_view_lag_of(const Limits& limits, int tick_rate) {
+  const Duration most = std::clamp<std::chrono::milliseconds>(limits.max_rewind, 0s, max_rewind_limit);
+  return static_cast<ViewLag>(most * tick_rate * detail::view_steps_per_tick / 1s);
+}
 
 }  // namespace
 
@@ -21,8 +24,11 @@ Room::Room(RoomSettings settings, const Game& game, TickSchedule schedule, const
       connections_(&connections),
       instance_(game),
       random_(settings_.seed),
-      history_(game.model, settings_.start_tick),
-      encoder_(history_),
+      max_view_lag_(max_view_lag_of(limits, schedule.rate())),
+      history_(game.model, settings_.start_tick,
+               std::to_underlying(max_view_lag_) / std::size_t{detail::view_steps_per_tick} + 1),
+      rewinder_(game, history_, instance_.object()),
+      delivery_(instance_, *game.type, history_, schedule_, settings_.capacity, limits, connections),
       neutral_input_(game.model->input().size()),
       emptied_at_(now) {
   game.type->write_default_input(game.model->input(), neutral_input_.data());
@@ -79,12 +85,7 @@ Seat Room::seat(ConnectionId connection, const PeerInfo& peer, const Hello& hell
     seated.rejoining = seated.joined;
   }
   seated.address = peer.address;
-  // Packets are numbered from the tick, so that a room started just before a wrap tests this counter too.
-  seated.link =
-      PlayerLink{.connection = connection,
-                 .stream = peer.stream,
-                 .snapshots = {peer.stream ? SnapshotLimits{} : SnapshotLimits::for_datagrams(), seat, history_.tick()},
-                 .writable_at = now};
+  seated.link = delivery_.open_link(connection, peer, seat, now);
 
   const Bytes schema = hello.schema_hash == 0 ? game_.model->encoded_schema() : Bytes{};
   connections_->send(connection, Lane::reliable,
@@ -144,7 +145,8 @@ bool Room::handle_inputs(Player& player, Bytes packet, TimePoint now) {
   const double position = schedule_.position(now);
   for (std::size_t i = 0; i < input_packet_.count; ++i) {
     player.inputs.handle_input(input_packet_.first_tick + static_cast<TickNumber>(i),
-                               std::span(input_packet_.lanes).subspan(i * layout.size(), layout.size()), position);
+                               std::span(input_packet_.lanes).subspan(i * layout.size(), layout.size()), position,
+                               input_packet_.view_lags.empty() ? ViewLag::none : input_packet_.view_lags[i]);
   }
   return true;
 }
@@ -152,28 +154,8 @@ bool Room::handle_inputs(Player& player, Bytes packet, TimePoint now) {
 bool Room::handle_ping(Player& player, Bytes packet, TimePoint now) {
   const auto ping = decode<Ping>(packet);
   if (!ping || !player.link) return false;
-  player.outbox.acknowledge(ping->messages_read);
-  player.link->ping = {ping->id, now};
-  Transport& transport = connections_->transport();
-  if (next_deadline() - now > max_pong_wait && transport.queued_bytes(player.link->connection, Lane::unreliable) == 0) {
-    answer_ping(player, *player.link, now);
-    transport.flush(player.link->connection);
-  }
+  delivery_.handle_ping(player, *player.link, *ping, now);
   return true;
-}
-
-void Room::answer_ping(Player& player, PlayerLink& link, TimePoint now) {
-  const auto ping = std::exchange(link.ping, std::nullopt);
-  if (!ping) return;
-  const std::uint64_t waiting = std::min<std::uint64_t>(player.commands.size(), player.commands_received);
-  connections_->send(link.connection, Lane::unreliable,
-                     Pong{.id = ping->id,
-                          .position = schedule_.position(ping->came_at),
-                          .held = now - ping->came_at,
-                          .slack = player.inputs.take_slack(),
-                          .commands_done = player.commands_received - waiting,
-                          .commands_refused = player.commands_refused,
-                          .inputs_refused = player.inputs.refused()});
 }
 
 bool Room::handle_command(Seat seat, Bytes packet, TimePoint now) {

@@ -3,11 +3,13 @@
 #include <memory>
 #include <tickline/limits.hpp>
 
-#include "node/connections.hpp"
-#include "node/player.hpp"
-#include "node/tick_schedule.hpp"
+#include "node/delivery.hpp"
+#include "replication/rewinder.hpp"
 
 namespace tickline {
+
+/// The most that `Limits::max_rewind` may be.
+inline constexpr std::chrono::milliseconds max_rewind_limit = 2s;
 
 struct RoomSettings {
   std::string id;
@@ -37,7 +39,7 @@ class Room : private detail::MessageSink {
   const Game& game() const { return game_; }
   void* game_object() const { return instance_.object(); }
   const History& history() const { return history_; }
-  const SharedEncoder& encoder() const { return encoder_; }
+  const SharedEncoder& encoder() const { return delivery_.encoder(); }
   int phase() const { return schedule_.phase(); }
   int tick_rate() const { return schedule_.rate(); }
   /// Taken seats, those kept for dropped players included.
@@ -81,8 +83,6 @@ class Room : private detail::MessageSink {
   void gather(Seat seat, TimePoint now);
   bool game_has(const PublicKey& key) const;
   void handle_full_outbox(Seat seat, TimePoint now);
-  void deliver(Seat seat, bool with_snapshot, TimePoint now);
-  void answer_ping(Player& player, PlayerLink& link, TimePoint now);
 
   RoomSettings settings_;
   Game game_;
@@ -91,8 +91,10 @@ class Room : private detail::MessageSink {
   Connections* connections_;
   Instance instance_;
   Random random_;
+  ViewLag max_view_lag_;
   History history_;
-  SharedEncoder encoder_;
+  Rewinder rewinder_;
+  Delivery delivery_;
   Lanes neutral_input_;
 
   /// By seat, up to the highest ever taken; null when free.

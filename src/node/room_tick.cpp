@@ -4,15 +4,6 @@
 #include "node/room.hpp"
 
 namespace tickline {
-namespace {
-
-/// While catching up, a tick this many behind gets no snapshot of its own.
-constexpr TickNumber stale_ticks = 4;
-/// A stream may run this far ahead of what its client has taken, so little piles up behind one that is stuck.
-constexpr Duration max_in_flight = 1500ms;
-constexpr std::size_t message_bytes_per_tick = 16UL * 1024;
-
-}  // namespace
 
 bool Room::tick_if_due(TransportListener& listener, TimePoint now) {
   if (next_deadline() > now) return false;
@@ -22,8 +13,15 @@ bool Room::tick_if_due(TransportListener& listener, TimePoint now) {
   }
   receive(listener, now);
   step(now);
-  const bool with_snapshot = schedule_.due(history_.tick() + stale_ticks) > now || history_.tick() % stale_ticks == 0;
-  for (const Seat seat : present_) deliver(seat, with_snapshot, now);
+  if (rewinder_.poll_misused()) {
+    connections_->log("room " + settings_.id + ": as_seen_by was given a copy; pass the game's own member or entity",
+                      now);
+  }
+  delivery_.begin_tick(now);
+  for (const Seat seat : present_) {
+    if (std::exchange(player(seat).missed_message, false)) handle_full_outbox(seat, now);
+    if (const auto refusal = delivery_.deliver(seat, player(seat), now)) refuse(seat, *refusal, now);
+  }
   return true;
 }
 
@@ -36,7 +34,7 @@ void Room::receive(TransportListener& listener, TimePoint now) {
   prefetch(std::span(states_));
   prefetch(std::span(present_));
   prefetch(std::span(input_packet_.lanes));
-  encoder_.prefetch();
+  encoder().prefetch();
   for (const auto& seated : players_) {
     if (seated && seated->link) connections_->prefetch(seated->link->connection);
   }
@@ -71,7 +69,8 @@ void Room::step(TimePoint now) {
                   .neutral_input = neutral,
                   .commands = command_records_,
                   .random = &random_,
-                  .messages = this});
+                  .messages = this,
+                  .past = &rewinder_});
   history_.record([&](Frame& frame) { instance_.capture(frame); });
 
   for (const Seat seat : leaves_) {
@@ -101,6 +100,7 @@ void Room::gather(Seat seat, TimePoint now) {
   present_.push_back(seat);
   state.connected = seated.link.has_value();
   state.input.lanes = input;
+  state.view_lag = seated.inputs.view_lag(max_view_lag_);
 
   for (; !seated.commands.empty() && seated.command_allowance.take(now); seated.commands.pop_front()) {
     // Moving a command keeps its lanes where they are.
@@ -142,7 +142,7 @@ bool Room::broadcast(std::size_t type, const void* message) {
 void Room::handle_full_outbox(Seat seat, TimePoint now) {
   Player& receiver = player(seat);
   const std::string cause = std::to_string(limits_->max_queued_bytes) + " bytes of messages were waiting";
-  if (receiver.link && now - receiver.link->writable_at < max_in_flight) {
+  if (Delivery::keeps_up(receiver, now)) {
     connections_->log("room " + settings_.id + ": the game's send failed, as " + cause + " for a player", now);
     return;
   }
@@ -150,43 +150,6 @@ void Room::handle_full_outbox(Seat seat, TimePoint now) {
   receiver.session = 0;
   receiver.outbox = {};
   if (receiver.link) refuse(seat, {{"too_far_behind", cause + " for this player"}, true}, now);
-}
-
-void Room::deliver(Seat seat, bool with_snapshot, TimePoint now) {
-  Player& receiver = player(seat);
-  if (std::exchange(receiver.missed_message, false)) handle_full_outbox(seat, now);
-  if (!receiver.link) return;
-  PlayerLink& link = *receiver.link;
-  Transport& transport = connections_->transport();
-  const bool clogged = transport.queued_bytes(link.connection, Lane::unreliable) > 0;
-  const bool writable =
-      !clogged && (!link.stream || link.snapshots.unacknowledged() <= max_in_flight * tick_rate() / 1s + 2);
-  if (writable) {
-    link.writable_at = now;
-  } else {
-    ++connections_->counters().snapshots_skipped;
-    if (now - link.writable_at >= limits_->idle_timeout) {
-      refuse(seat, {{"too_slow", "the client stopped taking snapshots"}, true}, now);
-      return;
-    }
-  }
-  if (clogged) return;
-
-  answer_ping(receiver, link, now);
-  if (writable && with_snapshot) {
-    ++connections_->counters().snapshots_sent;
-    link.snapshots.begin(encoder_);
-    while (const auto packet = link.snapshots.poll_packet(encoder_))
-      transport.send(link.connection, Lane::unreliable, *packet);
-  }
-  const bool takes_messages = writable && (link.stream || transport.queued_bytes(link.connection, Lane::reliable) == 0);
-  for (std::size_t sent = 0; takes_messages && sent < message_bytes_per_tick;) {
-    const Buffer* packet = receiver.outbox.poll_unsent();
-    if (packet == nullptr) break;
-    transport.send(link.connection, Lane::reliable, *packet);
-    sent += packet->size();
-  }
-  transport.flush(link.connection);
 }
 
 }  // namespace tickline

@@ -6,13 +6,17 @@ add_library(
   history.cpp
   input_buffer.cpp
   input_sender.cpp
+  interest.cpp
   packets.cpp
   prediction.cpp
   replica.cpp
+  rewinder.cpp
   row_codec.cpp
   shared_encoder.cpp
   snapshot_sender.cpp
+  spatial_grid.cpp
   track.cpp
-  view.cpp)
+  view.cpp
+  view_changes.cpp)
 tickline_configure(tickline_replication CORE)
 target_link_libraries(tickline_replication PUBLIC tickline_game tickline_link)

@@ -59,11 +59,23 @@ void apply_change(const Layout& layout, const double* change, double share, doub
 
 bool is_jump(const Section& section, const std::uint32_t* from, const std::uint32_t* to) {
   if (from[section.identity_lane()] != to[section.identity_lane()]) return true;
+  if (section.filtered && from[section.index_lane()] != to[section.index_lane()]) return true;
   if (from[section.jumps_lane()] != to[section.jumps_lane()]) return true;
   return std::ranges::any_of(section.layout.leaves(), [&](const Leaf& leaf) {
     const std::int64_t distance = std::abs(std::int64_t{to[leaf.first_lane]} - from[leaf.first_lane]);
     return leaf.interpolated && leaf.kind == Kind::number && 4 * distance > leaf.max - leaf.min;
   });
+}
+
+void RowBlender::blend(const Section& section, const std::uint32_t* row, const std::uint32_t* later, double share,
+                       double* values) {
+  section.layout.dequantize(row, values);
+  if (later == nullptr || share <= 0 || is_jump(section, row, later)) return;
+  later_.resize(section.layout.value_count());
+  change_.resize(later_.size());
+  section.layout.dequantize(later, later_.data());
+  find_change(section.layout, values, later_.data(), change_.data());
+  apply_change(section.layout, change_.data(), share, values);
 }
 
 bool interpolated_fields_differ(const Layout& layout, const std::uint32_t* a, const std::uint32_t* b) {

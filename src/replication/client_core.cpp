@@ -108,12 +108,14 @@ std::optional<std::span<const double>> ClientCore::view(TimePoint now) {
     auto& [replica, inputs, render_clock, prediction] = *session_;
     if (prediction && prediction->update(replica, inputs, controls_, now)) ++stats_.corrections;
     const double tick = render_clock.advance(now);
+    // The picture stands still when snapshots run out.
+    inputs.note_view(std::min(tick, static_cast<double>(replica.tick())));
     replica.keep_ticks(static_cast<TickNumber>(std::ceil(render_clock.delay_ticks())) + 2);
     view_.build(replica, tick, prediction ? &*prediction : nullptr);
     stats_.interpolation_delay_ms = render_clock.delay_ticks() * 1000 / static_cast<double>(welcome_.tick_rate);
-    has_view_ = true;
+    if (std::exchange(view_session_, welcome_.session) != welcome_.session) ++view_generation_;
   }
-  if (!has_view_) return std::nullopt;
+  if (view_generation_ == 0) return std::nullopt;
   return view_.numbers();
 }
 

@@ -45,6 +45,8 @@ class ClientCore : private ClientLink::Listener {
   /// The world to draw, laid out as `View` says; nothing before the first snapshot. While the connection is lost, the
   /// last one stands. Valid until the next call.
   std::optional<std::span<const double>> view(TimePoint now);
+  /// Counts the seats that the view has been of. Ids say nothing from one to the next, as the room may be another.
+  std::uint32_t view_generation() const { return view_generation_; }
   std::optional<ClientEvent> poll_event();
 
   /// These two need a model. A press of a `once` field stays until a tick has taken it.
@@ -98,7 +100,9 @@ class ClientCore : private ClientLink::Listener {
   Lanes controls_;
   Lanes old_controls_;
   View view_;
-  bool has_view_ = false;
+  /// 0 before the first view.
+  std::uint64_t view_session_ = 0;
+  std::uint32_t view_generation_ = 0;
   std::deque<ClientEvent> events_;
   std::size_t unread_messages_ = 0;
   BitWriter out_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include "game/instance.hpp"
@@ -8,12 +7,16 @@
 
 namespace tickline {
 
-/// A living row.
+/// A living row, as some client is sent it.
 struct RowRef {
   std::uint32_t slot = 0;
+  /// Where the client holds it. That is `slot`, unless the table is filtered.
+  std::uint32_t client_slot = 0;
   std::uint32_t identity = 0;
   std::uint16_t section = 0;
   std::uint16_t index = 0;
+  /// `owner` only for a row that has fields for its owner.
+  Audience audience = Audience::everyone;
 
   bool operator==(const RowRef&) const = default;
 };
@@ -21,7 +24,8 @@ struct RowRef {
 /// A room's last frames, and when each row last changed.
 class History {
  public:
-  History(std::shared_ptr<const Model> model, TickNumber tick);
+  /// It keeps `history_ticks` frames, or more if `least_frames` asks.
+  History(std::shared_ptr<const Model> model, TickNumber tick, std::size_t least_frames = 0);
 
   /// Moves to the next tick, with the state that `fill` writes over an old frame.
   void record(std::invocable<Frame&> auto&& fill) {
@@ -34,13 +38,18 @@ class History {
 
   const Model& model() const { return *model_; }
   TickNumber tick() const { return tick_; }
-  /// `tick` is one of the last `history_ticks`.
+  /// The oldest that has a frame. Before the first `record`, it is past `tick`.
+  TickNumber oldest_tick() const { return std::max(first_tick_, tick_ + 1 - std::ssize(frames_)); }
+  /// From `oldest_tick` on.
   const Frame& frame(TickNumber tick) const { return frames_[position_of(tick)]; }
   /// The row was alive on `tick`.
   const std::uint32_t* row(const RowRef& ref, TickNumber tick) const {
     return &frame(tick).sections[ref.section][ref.index * model_->sections()[ref.section].stride()];
   }
-  TickNumber changed_at(std::uint32_t slot) const { return changed_at_[slot]; }
+  /// Changes that its audience can't see don't count, or their timing would show.
+  TickNumber changed_at(const RowRef& row) const {
+    return row.audience == Audience::everyone ? changed_at_[row.slot] : changed_for_owner_at_[row.slot];
+  }
 
   /// In slot order.
   std::span<const RowRef> living() const { return living_; }
@@ -48,13 +57,18 @@ class History {
   TickNumber living_changed_at() const { return living_changed_at_; }
 
  private:
-  static std::size_t position_of(TickNumber tick) { return static_cast<std::size_t>(tick & (history_ticks - 1)); }
+  std::size_t position_of(TickNumber tick) const { return static_cast<std::size_t>(tick) & position_mask_; }
   void find_changes();
+  void note_change(const Section& section, std::uint32_t slot, const std::uint32_t* row, const std::uint32_t* old);
 
   std::shared_ptr<const Model> model_;
   TickNumber tick_;
-  std::array<Frame, history_ticks> frames_;
+  TickNumber first_tick_;
+  std::size_t position_mask_;
+  std::vector<Frame> frames_;
   std::vector<TickNumber> changed_at_;
+  /// Empty for a game with no hidden fields.
+  std::vector<TickNumber> changed_for_owner_at_;
   std::vector<RowRef> living_;
   TickNumber living_changed_at_;
 };

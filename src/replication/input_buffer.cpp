@@ -27,11 +27,12 @@ void InputBuffer::prefetch() const {
   for (const Lanes* lanes : {&held_, &current_}) tickline::prefetch(std::span(*lanes));
 }
 
-void InputBuffer::handle_input(TickNumber tick, std::span<const std::uint32_t> input, double position) {
+void InputBuffer::handle_input(TickNumber tick, std::span<const std::uint32_t> input, double position,
+                               ViewLag view_lag) {
   if (std::abs(tick - consumed_) >= ring_.window() / 2) return;
   const bool repeat = ring_.has(tick);
   if (repeat && tick <= consumed_) return;
-  ring_.put(tick, input);
+  ring_.put(tick, input, view_lag);
   if (repeat) return;
 
   const double slack = static_cast<double>(tick) - position;
@@ -46,6 +47,7 @@ void InputBuffer::handle_input(TickNumber tick, std::span<const std::uint32_t> i
   std::ranges::copy(input, held_.begin());
   held_tick_ = tick;
   held_since_ = consumed_;
+  held_lag_ = view_lag;
 }
 
 void InputBuffer::keep_late_press(TickNumber tick, std::span<const std::uint32_t> input) {
@@ -62,6 +64,7 @@ std::span<const std::uint32_t> InputBuffer::consume() {
   if (ring_.has(tick) && valid(ring_.at(tick))) {
     std::ranges::copy(ring_.at(tick), held_.begin());
     held_tick_ = held_since_ = tick;
+    held_lag_ = ring_.view_lag(tick);
   } else {
     if (ring_.has(tick)) ++refused_;
     clear_presses(*layout_, held_);
@@ -74,6 +77,12 @@ std::span<const std::uint32_t> InputBuffer::consume() {
   // Two inputs that each passed may not pass as one.
   if (current_ != held_ && !valid(current_)) current_ = held_;
   return current_;
+}
+
+ViewLag InputBuffer::view_lag(ViewLag most) const {
+  if (held_lag_ == ViewLag::none || consumed_ - held_since_ > patience_) return ViewLag::none;
+  const TickNumber steps = std::to_underlying(held_lag_) + (consumed_ - held_tick_) * detail::view_steps_per_tick;
+  return static_cast<ViewLag>(std::min<TickNumber>(steps, std::to_underlying(most)));
 }
 
 }  // namespace tickline

@@ -16,10 +16,13 @@ class InputBuffer {
   InputBuffer(const Game& game, std::span<const std::uint32_t> neutral, int tick_rate, int seats, TickNumber tick);
 
   /// `position` is the room's clock. An input more than two seconds from it is ignored.
-  void handle_input(TickNumber tick, std::span<const std::uint32_t> input, double position);
+  void handle_input(TickNumber tick, std::span<const std::uint32_t> input, double position,
+                    ViewLag view_lag = ViewLag::none);
 
   /// The input for the next tick. A missing one repeats the last, but only for a quarter of a second.
   std::span<const std::uint32_t> consume();
+  /// How far before the consumed tick the player was looking on choosing its input, up to `most`.
+  ViewLag view_lag(ViewLag most) const;
 
   void prefetch() const;
 
@@ -46,6 +49,7 @@ class InputBuffer {
   Lanes held_;
   TickNumber held_tick_;
   TickNumber held_since_;
+  ViewLag held_lag_ = ViewLag::none;
   /// Inputs with a press that came too late for its own tick. Each gets a tick of its own.
   std::vector<Lanes> late_presses_;
   Lanes current_;

@@ -12,29 +12,33 @@ namespace tickline {
 class InputRing {
  public:
   InputRing(std::size_t lane_count, std::size_t least_ticks)
-      : lane_count_(lane_count), ticks_(std::bit_ceil(least_ticks), absent), lanes_(ticks_.size() * lane_count) {}
+      : lane_count_(lane_count), labels_(std::bit_ceil(least_ticks)), lanes_(labels_.size() * lane_count) {}
 
-  TickNumber window() const { return static_cast<TickNumber>(ticks_.size()); }
-  bool has(TickNumber tick) const { return ticks_[slot_of(tick)] == tick; }
+  TickNumber window() const { return static_cast<TickNumber>(labels_.size()); }
+  bool has(TickNumber tick) const { return labels_[slot_of(tick)].tick == tick; }
+  ViewLag view_lag(TickNumber tick) const { return labels_[slot_of(tick)].view_lag; }
   std::span<const std::uint32_t> at(TickNumber tick) const {
     return std::span(lanes_).subspan(slot_of(tick) * lane_count_, lane_count_);
   }
   void prefetch(TickNumber tick) const {
-    prefetch_object(ticks_[slot_of(tick)]);
+    prefetch_object(labels_[slot_of(tick)]);
     tickline::prefetch(at(tick));
   }
-  void put(TickNumber tick, std::span<const std::uint32_t> input) {
-    ticks_[slot_of(tick)] = tick;
+  void put(TickNumber tick, std::span<const std::uint32_t> input, ViewLag view_lag) {
+    labels_[slot_of(tick)] = {tick, view_lag};
     std::ranges::copy(input, lanes_.data() + slot_of(tick) * lane_count_);
   }
 
  private:
-  static constexpr TickNumber absent = std::numeric_limits<TickNumber>::min();
+  struct Label {
+    TickNumber tick = std::numeric_limits<TickNumber>::min();
+    ViewLag view_lag = ViewLag::none;
+  };
 
   std::size_t slot_of(TickNumber tick) const { return static_cast<std::size_t>(tick & (window() - 1)); }
 
   std::size_t lane_count_;
-  std::vector<TickNumber> ticks_;
+  std::vector<Label> labels_;
   Lanes lanes_;
 };
 

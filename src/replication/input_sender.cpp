@@ -11,6 +11,8 @@ constexpr Duration max_unconfirmed = 1s;
 /// An acknowledgement goes alone when no input has carried it for this long.
 constexpr Duration ack_patience = 50ms;
 constexpr std::size_t max_input_packet_bits = 7000;
+/// For each input: whether it is a repeat, and its view lag.
+constexpr std::size_t max_extra_bits = 35;
 /// On datagrams each input is repeated until it is used, in at most this many packets.
 constexpr TickNumber max_repeats = 32;
 
@@ -46,7 +48,8 @@ void InputSender::update(Lanes& controls, const Replica& replica, ClientLink& li
   while (newest_ < due) {
     ++newest_;
     const bool will_be_sent = newest_ >= send_from_;
-    inputs_.put(newest_, will_be_sent ? std::span<const std::uint32_t>(controls) : layout_->usual_lanes());
+    inputs_.put(newest_, will_be_sent ? std::span<const std::uint32_t>(controls) : layout_->usual_lanes(),
+                view_lag_at(newest_));
     if (!will_be_sent) continue;
     clock_.note_sent(newest_);
     clear_presses(*layout_, controls);
@@ -57,9 +60,15 @@ void InputSender::update(Lanes& controls, const Replica& replica, ClientLink& li
   }
 }
 
+ViewLag InputSender::view_lag_at(TickNumber tick) const {
+  if (!view_) return ViewLag::none;
+  const double steps = (static_cast<double>(tick) - *view_) * detail::view_steps_per_tick;
+  return static_cast<ViewLag>(std::lround(std::clamp(steps, 0.0, 65535.0)));
+}
+
 void InputSender::send(const Replica& replica, SnapshotAck ack, ClientLink& link, TimePoint now) {
   const auto per_packet = static_cast<TickNumber>(
-      std::min(InputPacket::max_inputs, max_input_packet_bits / (layout_->max_whole_bits() + 1)));
+      std::min(InputPacket::max_inputs, max_input_packet_bits / (layout_->max_whole_bits() + max_extra_bits)));
   if (!link.stream()) {
     const TickNumber unused = std::min(replica.tick() + 1, newest_);
     send_from_ = std::max({send_from_, unused, newest_ + 1 - std::min(per_packet, max_repeats)});
@@ -70,9 +79,11 @@ void InputSender::send(const Replica& replica, SnapshotAck ack, ClientLink& link
     const TickNumber count = std::clamp<TickNumber>(newest_ + 1 - packet_.first_tick, 0, per_packet);
     packet_.count = static_cast<std::size_t>(count);
     packet_.lanes.clear();
+    packet_.view_lags.clear();
     for (TickNumber i = 0; i < count; ++i) {
       const auto input = inputs_.at(packet_.first_tick + i);
       packet_.lanes.insert(packet_.lanes.end(), input.begin(), input.end());
+      if (view_) packet_.view_lags.push_back(inputs_.view_lag(packet_.first_tick + i));
     }
     link.send_unreliable(packet_.write(out_, *layout_), now);
     packet_.first_tick += count;

@@ -14,6 +14,8 @@ class InputSender {
   InputSender(const Layout& layout, const Welcome& welcome, TimePoint hello_sent_at);
 
   void handle_pong(const Pong& pong, TimePoint ping_sent_at) { clock_.handle_pong(pong, ping_sent_at); }
+  /// The tick that is on the screen, and so that the player aims by.
+  void note_view(double tick) { view_ = tick; }
   /// Makes the inputs that are due from `controls`, whose presses it then clears.
   void update(Lanes& controls, const Replica& replica, ClientLink& link, TimePoint now);
 
@@ -25,6 +27,7 @@ class InputSender {
   std::uint64_t jumps() const { return jumps_; }
 
  private:
+  ViewLag view_lag_at(TickNumber tick) const;
   void send(const Replica& replica, SnapshotAck ack, ClientLink& link, TimePoint now);
 
   const Layout* layout_;
@@ -35,6 +38,7 @@ class InputSender {
   /// Inputs before this tick are not worth sending: they were sent reliably, or were late from the start.
   TickNumber send_from_;
   double fraction_ = 0;
+  std::optional<double> view_;
   std::uint64_t jumps_ = 0;
 
   InputPacket packet_;

@@ -1,6 +1,15 @@
 #include "replication/packets.hpp"
 
 namespace tickline {
+namespace {
+
+/// In the first byte.
+constexpr std::uint8_t view_lags_flag = 0x10;
+
+/// Each lag goes as its difference from the one before, and the first from 0.
+constexpr unsigned lag_order(std::size_t position) { return position == 0 ? 8 : 1; }
+
+}  // namespace
 
 Bytes InputPacket::write(BitWriter& out, const Layout& layout) const {
   start_packet(out, MessageType::input);
@@ -16,12 +25,18 @@ Bytes InputPacket::write(BitWriter& out, const Layout& layout) const {
     if (i > 0) out.write_flag(repeated);
     if (!repeated) layout.write_whole(out, input);
   }
+  if (!view_lags.empty()) out.patch(0, out.bytes()[0] | view_lags_flag);
+  std::int64_t lag = 0;
+  for (std::size_t i = 0; i < view_lags.size(); ++i) {
+    const std::int64_t before = std::exchange(lag, std::to_underlying(view_lags[i]));
+    out.write_golomb(zigzag(lag - before), lag_order(i));
+  }
   return out.bytes();
 }
 
 bool InputPacket::read(Bytes packet, const Layout& layout, TickNumber near) {
   BitReader in(packet);
-  in.read(8);
+  const bool has_view_lags = (in.read(8) & view_lags_flag) != 0;
   ack.sequence = static_cast<std::uint16_t>(in.read(16));
   first_tick = widen(in.read(16), near);
   ack.earlier = in.read_flag() ? 0xffffffff : static_cast<std::uint32_t>(in.read(32));
@@ -36,6 +51,13 @@ bool InputPacket::read(Bytes packet, const Layout& layout, TickNumber near) {
     } else {
       layout.read_whole(in, input);
     }
+  }
+  view_lags.resize(has_view_lags ? count : 0);
+  std::int64_t lag = 0;
+  for (std::size_t i = 0; i < view_lags.size(); ++i) {
+    lag += unzigzag(in.read_golomb(lag_order(i)));
+    if (lag < 0 || lag > 0xffff) return false;
+    view_lags[i] = static_cast<ViewLag>(lag);
   }
   return in.finished();
 }

@@ -19,6 +19,8 @@ struct InputPacket {
   std::size_t count = 0;
   /// `count` inputs, one after another.
   Lanes lanes;
+  /// One for each input, or none at all from a client that draws nothing.
+  std::vector<ViewLag> view_lags;
 
   Bytes write(BitWriter& out, const Layout& layout) const;
   /// `near` is the room's tick. On failure the contents mean nothing.

@@ -24,15 +24,6 @@ Prediction::Prediction(Predictor predictor, const Model& model, std::size_t sect
       other_values_(error_.size()),
       change_(error_.size()) {}
 
-std::optional<std::size_t> Prediction::find_avatar(const Replica& replica) const {
-  const std::span<const Track> tracks = replica.tracks(section_number_);
-  const auto found = std::ranges::find_if(tracks, [&](const Track& track) {
-    return track.size() > 0 && section_->alive(track.row(0)) && track.row(0)[section_->owner_lane()] == index_of(seat_);
-  });
-  if (found == tracks.end()) return std::nullopt;
-  return static_cast<std::size_t>(found - tracks.begin());
-}
-
 void Prediction::replay(Lanes& row, TickNumber after, const InputSender& inputs) const {
   for (TickNumber tick = std::max(after, inputs.newest() - inputs.inputs().window()) + 1; tick <= inputs.newest();
        ++tick) {
@@ -45,11 +36,12 @@ bool Prediction::update(const Replica& replica, const InputSender& inputs, const
   error_share_ *= std::exp(-std::max(to_seconds(elapsed), 0.0) / to_seconds(fade_time));
   if (error_share_ < faded_out) error_share_ = 0;
 
-  const std::optional<std::size_t> last_index = std::exchange(index_, find_avatar(replica));
-  if (!index_) return false;
-  const Track& track = replica.tracks(section_number_)[*index_];
+  const std::optional<std::size_t> last_position =
+      std::exchange(position_, replica.find_avatar(section_number_, seat_));
+  if (!position_) return false;
+  const Track& track = replica.tracks(section_number_)[*position_];
   // After a pause in drawing there is no picture to keep steady.
-  const bool continues = last_index == index_ && elapsed < 5 * fade_time;
+  const bool continues = last_position == position_ && elapsed < 5 * fade_time;
   if (continues) replay(row_, tick_, inputs);
 
   bool corrected = false;

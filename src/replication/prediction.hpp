@@ -25,13 +25,12 @@ class Prediction {
 
   std::size_t section() const { return section_number_; }
   /// Nothing while the player has no avatar.
-  std::optional<std::size_t> index() const { return index_; }
+  std::optional<std::size_t> position() const { return position_; }
   const std::uint32_t* row() const { return row_.data(); }
   /// What to draw.
   std::span<const double> values() const { return values_; }
 
  private:
-  std::optional<std::size_t> find_avatar(const Replica& replica) const;
   void replay(Lanes& row, TickNumber after, const InputSender& inputs) const;
   void absorb_correction();
   void draw(const Lanes& controls, double fraction);
@@ -42,7 +41,7 @@ class Prediction {
   Seat seat_;
   int tick_rate_;
 
-  std::optional<std::size_t> index_;
+  std::optional<std::size_t> position_;
   /// The avatar after the input of `tick_`, replayed from the server's row of `confirmed_`.
   Lanes row_;
   TickNumber tick_ = 0;

@@ -148,6 +148,21 @@ void Replica::acknowledge(std::int64_t sequence) {
   }
 }
 
+std::optional<std::size_t> Replica::find_avatar(std::size_t section, Seat seat) const {
+  const Section& table = model_->sections()[section];
+  std::optional<std::size_t> found;
+  std::uint32_t least_index = table.capacity;
+  for (std::size_t position = 0; position < tracks_[section].size(); ++position) {
+    const Track& track = tracks_[section][position];
+    if (track.size() == 0 || !table.alive(track.row(0)) || track.row(0)[table.owner_lane()] != index_of(seat)) continue;
+    if (!table.filtered) return position;
+    if (track.row(0)[table.index_lane()] >= least_index) continue;
+    least_index = track.row(0)[table.index_lane()];
+    found = position;
+  }
+  return found;
+}
+
 std::optional<SnapshotAck> Replica::ack() const {
   if (!newest_sequence_) return std::nullopt;
   return SnapshotAck{static_cast<std::uint16_t>(*newest_sequence_), static_cast<std::uint32_t>(received_ >> 1)};

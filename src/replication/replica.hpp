@@ -31,8 +31,10 @@ class Replica {
   TickNumber tick() const { return tick_; }
   std::optional<SnapshotAck> ack() const;
 
-  /// By row index, up to the highest heard of.
+  /// By position in the section, up to the highest heard of. See `Section::index_of`.
   std::span<const Track> tracks(std::size_t section) const { return tracks_[section]; }
+  /// The position of the first row that the seat owns.
+  std::optional<std::size_t> find_avatar(std::size_t section, Seat seat) const;
   /// The slots that the last applied packet vouched for.
   std::span<const SlotRange> known() const { return known_; }
 

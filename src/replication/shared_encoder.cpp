@@ -10,6 +10,7 @@ RowCode SharedEncoder::find_or_encode(const RowRef& row, Baseline baseline) {
     older_.clear();
     bytes_.clear();
   }
+  if (row.audience != Audience::everyone) return encode(row, baseline);
   Slot& slot = slots_[row.slot];
   std::uint32_t next = no_entry;
   if (slot.tick == tick_) {
@@ -23,10 +24,19 @@ RowCode SharedEncoder::find_or_encode(const RowRef& row, Baseline baseline) {
   return slot.latest.code;
 }
 
+inline const std::uint32_t* SharedEncoder::visible_row(const RowRef& row, const Layout& layout, TickNumber tick,
+                                                       std::size_t copy) {
+  const std::uint32_t* lanes = history_->row(row, tick);
+  if (!layout.has_hidden_fields()) return lanes;
+  copies_[copy].assign(lanes, lanes + layout.size());
+  layout.hide(row.audience, copies_[copy].data());
+  return copies_[copy].data();
+}
+
 RowCode SharedEncoder::encode(const RowRef& row, Baseline baseline) {
   ++encoded_count_;
   const Layout& layout = history_->model().sections()[row.section].layout;
-  const std::uint32_t* lanes = history_->row(row, tick_);
+  const std::uint32_t* lanes = visible_row(row, layout, tick_, 0);
   const std::size_t start = bytes_.bytes().size();
   const auto bit_count = [&] { return static_cast<std::uint32_t>(bytes_.bit_count() - start * 8); };
 
@@ -34,8 +44,9 @@ RowCode SharedEncoder::encode(const RowRef& row, Baseline baseline) {
     const TickNumber newest = tick_ - baseline.age();
     const TickNumber middle = newest - baseline.second_gap();
     codec_.encode(bytes_, layout, baseline,
-                  {history_->row(row, newest), baseline.second_gap() != 0 ? history_->row(row, middle) : nullptr,
-                   baseline.third_gap() != 0 ? history_->row(row, middle - baseline.third_gap()) : nullptr},
+                  {visible_row(row, layout, newest, 1),
+                   baseline.second_gap() != 0 ? visible_row(row, layout, middle, 2) : nullptr,
+                   baseline.third_gap() != 0 ? visible_row(row, layout, middle - baseline.third_gap(), 3) : nullptr},
                   lanes);
   }
   // Noise can make a prediction longer than the row itself, and only a whole row is sure to fit a datagram.

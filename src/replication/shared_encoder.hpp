@@ -22,10 +22,11 @@ class SharedEncoder {
 
   const History& history() const { return *history_; }
 
-  /// The row as of the history's tick. Valid during that tick.
+  /// The row as of the history's tick, without what its audience may not see. Valid during that tick.
   RowCode code(const RowRef& row, Baseline baseline) {
     const Slot& slot = slots_[row.slot];
-    if (slot.tick == history_->tick() && slot.latest.asked == baseline) return slot.latest.code;
+    const bool shared = row.audience == Audience::everyone;
+    if (slot.tick == history_->tick() && slot.latest.asked == baseline && shared) return slot.latest.code;
     return find_or_encode(row, baseline);
   }
 
@@ -60,6 +61,8 @@ class SharedEncoder {
 
   RowCode find_or_encode(const RowRef& row, Baseline baseline);
   RowCode encode(const RowRef& row, Baseline baseline);
+  /// Every row that the encoder reads comes through here. Each of the four `copies` stays valid until it is used again.
+  const std::uint32_t* visible_row(const RowRef& row, const Layout& layout, TickNumber tick, std::size_t copy);
 
   const History* history_;
   TickNumber tick_ = -1;
@@ -67,6 +70,7 @@ class SharedEncoder {
   std::vector<Entry> older_;
   BitWriter bytes_;
   RowCodec codec_;
+  std::array<Lanes, 4> copies_;
   std::uint64_t encoded_count_ = 0;
 };
 

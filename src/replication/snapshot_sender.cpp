@@ -12,11 +12,14 @@ constexpr std::size_t remembered_datagrams = 512;
 constexpr std::size_t max_lead_in_bits = 96;
 /// What they take on average when rows are picked by priority.
 constexpr std::size_t usual_lead_in_bits = 16;
-/// What a tick of waiting adds to a row's priority, where others get 1.
+/// Enough for the largest row beside the largest avatar.
+constexpr double max_saved_bytes = 2000;
+/// What a snapshot of waiting adds to a row's priority, where others get from 1 to 4.
 constexpr float avatar_weight = 1e9;
 constexpr float urgent_weight = 8;
 
 constexpr RowCode removal{.bits_or_offset = 0b001111, .bit_count = 6};
+constexpr RowCode one_at_rest{.bits_or_offset = 0b1011, .bit_count = 4};
 
 }  // namespace
 
@@ -31,6 +34,14 @@ class SnapshotSender::PacketBuilder {
   /// The slots since the last row can't be called at rest.
   void doubt() { doubted_ = true; }
   bool doubted() const { return doubted_; }
+
+  /// The slots before this one were an earlier packet's.
+  void start_at(std::uint32_t slot) {
+    doubted_ = true;
+    pass_to(slot);
+    cursor_ = slot;
+    doubted_ = false;
+  }
 
   void add(std::uint32_t slot, const RowCode& code, const SharedEncoder& encoder) {
     if (slot != cursor_) pass_to(slot);
@@ -87,19 +98,23 @@ void SnapshotSender::track(std::span<const RowRef> living, TickNumber tick) {
   merged_.clear();
   auto old = entries_.begin();
   const auto drop_until = [&](std::uint32_t slot) {
-    for (; old != entries_.end() && old->row.slot < slot; ++old) {
-      if (!old->gone) {
-        merged_.push_back({.row = old->row, .gone = true, .since = tick});
+    for (; old != entries_.end() && old->row.client_slot < slot; ++old) {
+      if (!old->gone()) {
+        merged_.push_back({.row = {.client_slot = old->row.client_slot}, .since = tick});
       } else if (!old->held.any_since(old->since)) {
         merged_.push_back(*old);
       }
     }
   };
   for (const RowRef& row : living) {
-    drop_until(row.slot);
-    const bool same_slot = old != entries_.end() && old->row.slot == row.slot;
-    merged_.push_back(same_slot && !old->gone && old->row == row ? *old : Entry{.row = row, .since = tick});
-    if (same_slot) ++old;
+    drop_until(row.client_slot);
+    if (old == entries_.end() || old->row.client_slot != row.client_slot) {
+      merged_.push_back({.row = row, .since = tick});
+      continue;
+    }
+    // A slot keeps its wait, or one whose rows come and go quickly would never be put right.
+    merged_.push_back(old->row == row ? *old : Entry{.row = row, .priority = old->priority, .since = tick});
+    ++old;
   }
   drop_until(0xffffffff);
   std::swap(entries_, merged_);
@@ -107,10 +122,12 @@ void SnapshotSender::track(std::span<const RowRef> living, TickNumber tick) {
   has_settled_removals_ = false;
 }
 
-void SnapshotSender::begin(SharedEncoder& encoder) {
+void SnapshotSender::begin(SharedEncoder& encoder, Interest* interest) {
   const History& history = encoder.history();
   const TickNumber tick = history.tick();
-  if (tracked_at_ < history.living_changed_at() || has_settled_removals_) track(history.living(), tick);
+  const bool changed =
+      interest != nullptr ? interest->refresh(viewer_, seen_) : tracked_at_ < history.living_changed_at();
+  if (changed || has_settled_removals_) track(interest != nullptr ? seen_ : history.living(), tick);
 
   usual_baseline_ = held_.baseline_for(tick);
   items_.resize(entries_.size());
@@ -118,43 +135,82 @@ void SnapshotSender::begin(SharedEncoder& encoder) {
   std::size_t bits = 0;
   for (std::uint32_t i = 0; i < entries_.size(); ++i) {
     const Entry& entry = entries_[i];
-    if (entry.held.any_since(history.changed_at(entry.row.slot))) continue;
+    if (entry.held.any_since(entry.gone() ? entry.since : history.changed_at(entry.row))) continue;
     const Baseline baseline = entry.held == held_ ? usual_baseline_ : entry.held.baseline_for(tick);
-    items_[count] = {.code = entry.gone ? removal : encoder.code(entry.row, baseline), .entry = i};
+    items_[count] = {.code = entry.gone() ? removal : encoder.code(entry.row, baseline), .entry = i};
     bits += items_[count++].code.bit_count;
   }
   items_.resize(count);
   deferred_ = 0;
-  if (bits > limits_.tick_bytes * 8) defer_by_priority(history);
   next_item_ = 0;
   more_packets_ = true;
+
+  saved_bytes_ = std::min(saved_bytes_, max_saved_bytes) + limits_.budget_bytes;
+  const double room_bytes = std::min(saved_bytes_ - SnapshotHeader::size, static_cast<double>(limits_.tick_bytes));
+  if (static_cast<double>(bits) <= room_bytes * 8) return;
+  put_avatars_first(history);
+  add_priorities(history, interest);
+  defer_by_priority(room_bytes);
 }
 
-void SnapshotSender::defer_by_priority(const History& history) {
-  const Section* with_avatar = nullptr;
+bool SnapshotSender::owns(const History& history, const Entry& entry) const {
+  const Section& section = history.model().sections()[entry.row.section];
+  return !entry.gone() && history.row(entry.row, history.tick())[section.owner_lane()] == index_of(viewer_);
+}
+
+void SnapshotSender::put_avatars_first(const History& history) {
+  avatars_.clear();
+  for (std::uint32_t i = 0; i < entries_.size(); ++i) {
+    if (!owns(history, entries_[i])) continue;
+    const RowRef& row = entries_[i].row;
+    if (avatars_.empty() || entries_[avatars_.back()].row.section != row.section) avatars_.push_back(i);
+    if (row.index < entries_[avatars_.back()].row.index) avatars_.back() = i;
+  }
+  for (const std::uint32_t avatar : avatars_) {
+    entries_[avatar].priority += avatar_weight;
+    // Also at rest: a client that predicts it must hear that it did not move.
+    const auto item = std::ranges::lower_bound(items_, avatar, {}, &Item::entry);
+    if (item == items_.end() || item->entry != avatar) items_.insert(item, {.code = one_at_rest, .entry = avatar});
+  }
+}
+
+void SnapshotSender::add_priorities(const History& history, const Interest* interest) {
   for (const Item& item : items_) {
     Entry& entry = entries_[item.entry];
-    const Section& section = history.model().sections()[entry.row.section];
-    const bool own = !entry.gone && section.is_table() &&
-                     history.row(entry.row, history.tick())[section.owner_lane()] == index_of(viewer_);
-    if (own && std::exchange(with_avatar, &section) != &section) entry.priority += avatar_weight;
-    entry.priority += own || entry.gone || !section.is_table() ? urgent_weight : 1;
+    if (entry.gone() || !history.model().sections()[entry.row.section].is_table() || owns(history, entry)) {
+      entry.priority += urgent_weight;
+    } else {
+      entry.priority += interest != nullptr ? interest->nearness(viewer_, entry.row) : 1;
+    }
   }
+}
+
+void SnapshotSender::defer_by_priority(double room_bytes) {
+  const auto priority_of = [&](std::uint32_t item) { return entries_[items_[item].entry].priority; };
   by_priority_.resize(items_.size());
   std::iota(by_priority_.begin(), by_priority_.end(), 0U);
-  std::ranges::sort(by_priority_, {},
-                    [&](std::uint32_t i) { return std::pair(-entries_[items_[i].entry].priority, i); });
+  std::ranges::sort(by_priority_, {}, [&](std::uint32_t i) { return std::pair(-priority_of(i), i); });
 
-  std::size_t bits = 0;
-  for (const std::uint32_t i : by_priority_) {
-    Item& item = items_[i];
-    bits += item.code.bit_count + usual_lead_in_bits;
-    item.deferred = bits > limits_.tick_bytes * 8;
-    if (item.deferred) {
-      ++deferred_;
-    } else {
-      entries_[item.entry].priority = 0;
-    }
+  // Nothing jumps the queue, so a large row at its head waits only until enough is saved.
+  std::size_t taken = 0;
+  double bytes = 0;
+  for (; taken < items_.size(); ++taken) {
+    const double size = static_cast<double>(items_[by_priority_[taken]].code.bit_count + usual_lead_in_bits) / 8;
+    if (bytes + size > room_bytes) break;
+    bytes += size;
+  }
+  // With a budget that avatars and headers would use up, snapshots get rarer instead.
+  const bool only_avatars = taken == 0 || priority_of(by_priority_[taken - 1]) >= avatar_weight;
+  const bool costly = room_bytes < 0 || bytes + SnapshotHeader::size > limits_.budget_bytes / 2;
+  if (only_avatars && costly && saved_bytes_ < max_saved_bytes) {
+    more_packets_ = false;
+    taken = 0;
+  }
+  deferred_ = items_.size() - taken;
+  for (std::size_t rank = 0; rank < items_.size(); ++rank) {
+    Item& item = items_[by_priority_[rank]];
+    item.deferred = rank >= taken;
+    if (!item.deferred) entries_[item.entry].priority = 0;
   }
 }
 
@@ -171,7 +227,7 @@ std::optional<Bytes> SnapshotSender::poll_packet(const SharedEncoder& encoder) {
                  .baseline = usual_baseline_}
       .write(out_);
   PacketBuilder builder(out_, usual_baseline_, packet.known);
-  if (next_item_ > 0) builder.doubt();
+  if (next_item_ > 0) builder.start_at(entries_[items_[next_item_ - 1].entry].row.client_slot + 1);
   const std::size_t room = limits_.packet_bytes * 8 - max_lead_in_bits;
   for (; next_item_ < items_.size(); ++next_item_) {
     const Item& item = items_[next_item_];
@@ -181,13 +237,14 @@ std::optional<Bytes> SnapshotSender::poll_packet(const SharedEncoder& encoder) {
       builder.doubt();
       break;
     } else {
-      builder.add(entries_[item.entry].row.slot, item.code, encoder);
+      builder.add(entries_[item.entry].row.client_slot, item.code, encoder);
     }
   }
   more_packets_ = next_item_ < items_.size();
   builder.finish(history.model().slot_count());
   if (builder.doubted()) out_.patch(0, out_.bytes()[0] | SnapshotHeader::open_end_flag);
   if (limits_.stream) mark_held(packet);
+  saved_bytes_ -= static_cast<double>(out_.bytes().size());
   return out_.bytes();
 }
 
@@ -209,11 +266,11 @@ void SnapshotSender::mark_held(const SentPacket& packet) {
   held_.add(packet.tick);
   auto entry = entries_.begin();
   for (const SlotRange range : packet.known) {
-    entry = std::ranges::lower_bound(entry, entries_.end(), range.first, {}, [](auto& e) { return e.row.slot; });
-    for (; entry != entries_.end() && entry->row.slot < range.end; ++entry) {
+    entry = std::ranges::lower_bound(entry, entries_.end(), range.first, {}, [](auto& e) { return e.row.client_slot; });
+    for (; entry != entries_.end() && entry->row.client_slot < range.end; ++entry) {
       if (entry->since > packet.tick) continue;
       entry->held.add(packet.tick);
-      has_settled_removals_ |= entry->gone;
+      has_settled_removals_ |= entry->gone();
     }
   }
 }

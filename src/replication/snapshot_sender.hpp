@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "replication/interest.hpp"
 #include "replication/shared_encoder.hpp"
 #include "replication/snapshot_format.hpp"
 
@@ -11,8 +12,10 @@ struct SnapshotLimits {
   /// A packet that is written will arrive, so it serves as a baseline at once.
   bool stream = true;
   std::size_t packet_bytes = 16UL * 1024;
-  /// When a snapshot needs more than this, the rows that have waited longest go first.
+  /// The most for one snapshot. When it needs more, rows go by their accumulated priority.
   std::size_t tick_bytes = 16UL * 1024;
+  /// The most for a snapshot on average, headers included.
+  double budget_bytes = 1e9;
 
   static constexpr SnapshotLimits for_datagrams() {
     return {.stream = false, .packet_bytes = 1000, .tick_bytes = 4000};
@@ -25,7 +28,8 @@ class SnapshotSender {
   SnapshotSender(SnapshotLimits limits, Seat viewer, std::int64_t first_sequence = 0);
 
   /// Chooses what to send for the encoder's tick, at most once a tick. `poll_packet` then gives the packets.
-  void begin(SharedEncoder& encoder);
+  /// `interest` is up to date, or null when everyone sees everything.
+  void begin(SharedEncoder& encoder, Interest* interest = nullptr);
   /// Valid until the next call.
   std::optional<Bytes> poll_packet(const SharedEncoder& encoder);
 
@@ -40,10 +44,11 @@ class SnapshotSender {
  private:
   /// A row that the client should hold, or has yet to learn is gone.
   struct Entry {
+    bool gone() const { return row.identity == 0; }
+
     RowRef row;
-    bool gone = false;
     float priority = 0;
-    /// Packets from before this tick were about the slot's earlier occupant.
+    /// Packets from before this tick were about the slot's earlier occupant, or for another audience.
     TickNumber since = 0;
     HeldTicks held;
   };
@@ -61,11 +66,16 @@ class SnapshotSender {
   class PacketBuilder;
 
   void track(std::span<const RowRef> living, TickNumber tick);
-  void defer_by_priority(const History& history);
+  bool owns(const History& history, const Entry& entry) const;
+  /// An avatar is the first row that the viewer owns in a table.
+  void put_avatars_first(const History& history);
+  void add_priorities(const History& history, const Interest* interest);
+  void defer_by_priority(double room_bytes);
   void mark_held(const SentPacket& packet);
 
   SnapshotLimits limits_;
   Seat viewer_;
+  /// In order of `client_slot`.
   std::vector<Entry> entries_;
   std::vector<Entry> merged_;
   TickNumber tracked_at_ = -1;
@@ -73,7 +83,13 @@ class SnapshotSender {
   /// Ticks of which any packet arrived. Most entries hold just these.
   HeldTicks held_;
 
+  /// Only with an `Interest`.
+  std::vector<RowRef> seen_;
+  /// What is left of the budget. Below 0 after a snapshot that came out larger than estimated.
+  double saved_bytes_ = 0;
+
   std::vector<Item> items_;
+  std::vector<std::uint32_t> avatars_;
   std::vector<std::uint32_t> by_priority_;
   std::size_t deferred_ = 0;
   std::size_t next_item_ = 0;

@@ -1,6 +1,6 @@
 #include "replication/view.hpp"
 
-#include "replication/blend.hpp"
+#include <limits>
 
 namespace tickline {
 
@@ -13,52 +13,54 @@ void View::build(const Replica& replica, double tick, const Prediction* own) {
     if (section.is_table()) {
       add_table(section, tracks, tick, own != nullptr && own->section() == number ? own : nullptr);
     } else if (tracks.empty()) {
-      const Lanes unheard = section.layout.usual_lanes();
-      section.layout.dequantize(unheard.data(), add_values(section, 0, unheard.data()));
+      section.layout.dequantize(section.layout.usual_lanes().data(), add_values(section));
     } else {
-      add_row(section, 0, tracks[0], tick);
+      const Shown shown = shown_by(tracks[0], tick);
+      blender_.blend(section, shown.row, shown.later, shown.share, add_values(section));
     }
   }
+}
+
+View::Shown View::shown_by(const Track& track, double tick) {
+  std::size_t back = 0;
+  while (back + 1 < track.size() && static_cast<double>(track.span(back).first) > tick) ++back;
+  Shown shown{.known_until = track.span(back).last, .row = track.row(back)};
+  if (back == 0) return shown;
+  shown.later = track.row(back - 1);
+  shown.share = (tick - static_cast<double>(shown.known_until)) /
+                static_cast<double>(track.span(back - 1).first - shown.known_until);
+  return shown;
 }
 
 void View::add_table(const Section& section, std::span<const Track> tracks, double tick, const Prediction* own) {
-  const std::size_t count_at = numbers_.size();
-  numbers_.push_back(0);
-  row_count_ = 0;
-  for (std::size_t index = 0; index < tracks.size(); ++index) {
-    if (own != nullptr && own->index() == index) {
-      std::ranges::copy(own->values(), add_values(section, index, own->row()));
-    } else if (tracks[index].size() > 0) {
-      add_row(section, index, tracks[index], tick);
+  shown_.clear();
+  for (std::size_t position = 0; position < tracks.size(); ++position) {
+    if (tracks[position].size() == 0) continue;
+    Shown shown = own != nullptr && own->position() == position
+                      ? Shown{.known_until = std::numeric_limits<TickNumber>::max(), .row = own->row()}
+                      : shown_by(tracks[position], tick);
+    shown.index = section.index_of(shown.row, position);
+    if (section.alive(shown.row)) shown_.push_back(shown);
+  }
+  if (section.filtered) {
+    // A row that left and came back may be held twice, until the news of its old slot arrives.
+    std::ranges::sort(shown_, {}, [](const Shown& each) { return std::pair(each.index, ~each.known_until); });
+    shown_.erase(std::ranges::unique(shown_, {}, &Shown::index).begin(), shown_.end());
+  }
+
+  numbers_.push_back(static_cast<double>(shown_.size()));
+  for (const Shown& shown : shown_) {
+    numbers_.push_back(entity_id(shown.row[section.identity_lane()], shown.index));
+    numbers_.push_back(shown.row[section.owner_lane()]);
+    if (own != nullptr && shown.row == own->row()) {
+      std::ranges::copy(own->values(), add_values(section));
+    } else {
+      blender_.blend(section, shown.row, shown.later, shown.share, add_values(section));
     }
   }
-  numbers_[count_at] = static_cast<double>(row_count_);
 }
 
-void View::add_row(const Section& section, std::size_t index, const Track& track, double tick) {
-  std::size_t back = 0;
-  while (back + 1 < track.size() && static_cast<double>(track.span(back).first) > tick) ++back;
-  const std::uint32_t* row = track.row(back);
-  if (!section.alive(row)) return;
-  double* values = add_values(section, index, row);
-  section.layout.dequantize(row, values);
-
-  const double past_row = tick - static_cast<double>(track.span(back).last);
-  if (back == 0 || past_row <= 0 || is_jump(section, row, track.row(back - 1))) return;
-  later_.resize(section.layout.value_count());
-  change_.resize(later_.size());
-  section.layout.dequantize(track.row(back - 1), later_.data());
-  find_change(section.layout, values, later_.data(), change_.data());
-  const auto gap = static_cast<double>(track.span(back - 1).first - track.span(back).last);
-  apply_change(section.layout, change_.data(), past_row / gap, values);
-}
-
-double* View::add_values(const Section& section, std::size_t index, const std::uint32_t* row) {
-  if (section.is_table()) {
-    ++row_count_;
-    numbers_.push_back(entity_id(row[section.identity_lane()], static_cast<std::uint32_t>(index)));
-    numbers_.push_back(row[section.owner_lane()]);
-  }
+double* View::add_values(const Section& section) {
   const std::size_t first = numbers_.size();
   numbers_.resize(first + section.layout.value_count());
   return numbers_.data() + first;

@@ -1,6 +1,7 @@
 #include "sim/authoritative.hpp"
 
 #include "sim/simulation.hpp"
+#include "sim/state_check.hpp"
 
 namespace tickline {
 namespace {
@@ -38,9 +39,12 @@ Result<AuthoritativeReport> simulate_authoritative(const AuthoritativeRun& run) 
     return fail("bad_option", "a dropped player must be from 0 to " + std::to_string(run.players - 1));
   }
 
-  Simulation simulation({.worlds = {world}, .limits = {.max_rooms = 1}, .start_tick = run.start_tick}, run.seed);
+  Limits limits = run.limits;
+  limits.max_rooms = 1;
+  Simulation simulation({.worlds = {world}, .limits = limits, .start_tick = run.start_tick}, run.seed);
   const Room& room = simulation.node().admission().open_permanent_room(world, simulation.now());
   Steering steering(run.game.model->input(), run.inputs);
+  Staleness staleness;
   std::vector<Participant> participants(run.players);
   for (std::size_t player = 0; player < run.players; ++player) {
     Participant& each = participants[player];
@@ -49,6 +53,7 @@ Result<AuthoritativeReport> simulate_authoritative(const AuthoritativeRun& run) 
     each.client->before_frame = [&, player] {
       each.client->core().set_controls(steering.controls(player, each.frames++, world.tick_rate));
       while (each.client->core().poll_event()) continue;
+      if (const Replica* replica = each.client->core().replica()) staleness.add(*replica);
     };
   }
 
@@ -67,7 +72,10 @@ Result<AuthoritativeReport> simulate_authoritative(const AuthoritativeRun& run) 
                              .mismatches = simulation.audit().mismatches,
                              .first_mismatch = simulation.audit().first_mismatch,
                              .final_checksum = room.history().frame(room.history().tick()).checksum(),
-                             .stalled_ticks = simulation.node().counters().ticks_put_off};
+                             .stalled_ticks = simulation.node().counters().ticks_put_off,
+                             .rows_deferred = simulation.node().counters().rows_deferred,
+                             .mean_staleness_ms = staleness.mean() * 1000 / world.tick_rate,
+                             .max_staleness_ms = static_cast<double>(staleness.most) * 1000 / world.tick_rate};
   total_up(participants, report);
   return report;
 }

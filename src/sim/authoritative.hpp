@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <tickline/error.hpp>
+#include <tickline/limits.hpp>
 
 #include "game/instance.hpp"
 #include "sim/conditions.hpp"
@@ -22,6 +23,7 @@ struct AuthoritativeRun {
   std::uint64_t seed = 1;
   TickNumber start_tick = 0;
   PathConditions path;
+  Limits limits;
   std::vector<PlayerDrop> drops;
   /// May be null.
   const RecordedInputs* inputs = nullptr;
@@ -43,6 +45,11 @@ struct AuthoritativeReport {
   double bytes_down_per_client_s = 0;
   double bytes_up_per_client_s = 0;
   std::uint64_t corrections = 0;
+  /// Changed rows that a snapshot had no room for.
+  std::uint64_t rows_deferred = 0;
+  /// How much older than a client's newest snapshot its entities are, over every frame of every client.
+  double mean_staleness_ms = 0;
+  double max_staleness_ms = 0;
   /// At the end.
   std::size_t clients_connected = 0;
 };

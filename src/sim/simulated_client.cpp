@@ -31,6 +31,12 @@ void SimulatedClient::break_connection(Duration server_notices_after) {
 void SimulatedClient::open(ConnectionId connection) { wire_ = simulation_->connect(*this, connection); }
 
 void SimulatedClient::send(ConnectionId /*connection*/, Lane lane, Bytes packet) {
+  Buffer tampered;
+  if (tamper_with_uplink) {
+    tampered.assign(packet.begin(), packet.end());
+    tamper_with_uplink(tampered);
+    packet = tampered;
+  }
   if (Simulation::Wire* wire = simulation_->find(wire_)) wire->up.send(lane, packet, simulation_->now());
 }
 

@@ -103,6 +103,7 @@ void Simulation::send(ConnectionId connection, Lane lane, Bytes packet) {
   Wire* wire = find(connection);
   if (wire == nullptr || wire->server_closed) return;
   wire->client->bytes_sent_to += packet.size();
+  if (wire->client->watch_downlink) wire->client->watch_downlink(packet);
   wire->down.send(lane, packet, now_);
 }
 
@@ -123,6 +124,7 @@ void Simulation::remember_frames() {
     PastFrames& past = past_[room->settings().id];
     const TickNumber tick = room->history().tick();
     if (tick == past.newest && !past.frames.empty()) continue;
+    past.model = room->game().model;
     past.newest = tick;
     past.frames.push_front(room->history().frame(tick));
     if (past.frames.size() > remembered_seconds * static_cast<std::size_t>(room->tick_rate())) past.frames.pop_back();
@@ -134,8 +136,9 @@ void Simulation::check(const ClientCore& client, const Replica& replica) {
   const TickNumber age = past.newest - replica.tick();
   if (age >= std::ssize(past.frames)) return;
   ++audit_.compared;
-  const auto mismatch = age < 0 ? "the client is ahead of the server"
-                                : find_mismatch(replica, past.frames[static_cast<std::size_t>(age)]);
+  const auto mismatch =
+      age < 0 ? "the client is ahead of the server"
+              : find_mismatch(replica, client.welcome().seat, *past.model, past.frames[static_cast<std::size_t>(age)]);
   if (mismatch && audit_.mismatches++ == 0) audit_.first_mismatch = *mismatch;
 }
 

@@ -36,6 +36,10 @@ class SimulatedClient : private ClientTransport {
   /// At the start of each frame, to set the controls, and at its end, with the view.
   std::function<void()> before_frame;
   std::function<void(std::span<const double>)> after_frame;
+  /// Sees each packet that the server sends it, whether or not it arrives.
+  std::function<void(Bytes)> watch_downlink;
+  /// May change each packet that it sends, as a cheat would.
+  std::function<void(Buffer&)> tamper_with_uplink;
   /// Without frames the core is updated as packets come, like a hidden browser tab.
   bool frames_run = true;
   /// Nothing arrives, either way.
@@ -105,6 +109,7 @@ class Simulation : private Transport {
     bool client_closed = false;
   };
   struct PastFrames {
+    std::shared_ptr<const Model> model;
     TickNumber newest = 0;
     std::deque<Frame> frames;
   };

@@ -98,6 +98,7 @@ double TICKLINE_EXPORT(next_deadline)() {
 void TICKLINE_EXPORT(report_news)() { client->report_news(); }
 
 const double* TICKLINE_EXPORT(view)(double now) { return client->view(time_of(now)); }
+std::uint32_t TICKLINE_EXPORT(view_generation)() { return client->core().view_generation(); }
 bool TICKLINE_EXPORT(has_snapshot)() { return client->core().snapshot_count() > 0; }
 
 double* TICKLINE_EXPORT(input)() { return client->input(); }

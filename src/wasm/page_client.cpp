@@ -29,15 +29,11 @@ void PageClient::predict(const Section& section, std::uint32_t* row, const std::
 }
 
 std::uint32_t PageClient::find_avatar_id(const Section& section) const {
-  const auto tracks = core_.replica()->tracks(*core_.model()->find_table(section.name));
-  for (std::uint32_t index = 0; index < tracks.size(); ++index) {
-    if (tracks[index].size() == 0) continue;
-    const std::uint32_t* row = tracks[index].row(0);
-    if (section.alive(row) && row[section.owner_lane()] == index_of(core_.welcome().seat)) {
-      return entity_id(row[section.identity_lane()], index);
-    }
-  }
-  return 0;
+  const std::size_t table = core_.model()->find_table(section.name).value_or(0);
+  const auto position = core_.replica()->find_avatar(table, core_.welcome().seat);
+  if (!position) return 0;
+  const std::uint32_t* row = core_.replica()->tracks(table)[*position].row(0);
+  return entity_id(row[section.identity_lane()], section.index_of(row, *position));
 }
 
 const double* PageClient::view(TimePoint now) {

@@ -29,3 +29,10 @@ expect_compile_error(NoStep "a game needs one public" "STEP=")
 expect_compile_error(PredictNotStatic "predict must be `static" "MEMBER=void predict(Row&, const Input&) {}")
 expect_compile_error(ValidateNotStatic "validate must be `static" "MEMBER=void validate(const Input&) {}")
 expect_compile_error(UnnamedCommand "needs `static constexpr auto type_name" "STEP=void step(Tick<Input, Commands<Unnamed>>&) {}")
+expect_compile_error(OwnerOutsideTables "only a Table's rows have owners" "TABLE=field(\"open\", self.open, owner_only)")
+expect_compile_error(NearbyWithoutViewpoint "needs somewhere to look from"
+                     "TABLE=field(\"rows\", self.rows, Nearby(&Row::spot, 5))")
+expect_compile_error(NearbyByANumber "place is a vector member"
+                     "TABLE=field(\"rows\", self.rows, Nearby(&Row::value, 5), viewpoint)")
+expect_compile_error(RuleThatChangesTheGame "SeenIf takes the game's" "MEMBER=void sees(Seat, const Row&) {}"
+                     "TABLE=field(\"rows\", self.rows, SeenIf(&Game::sees))")

@@ -21,6 +21,9 @@ struct Unnamed {};
 #ifndef FIELD
 #define FIELD field("value", self.value, Range{0, 9})
 #endif
+#ifndef TABLE
+#define TABLE field("rows", self.rows)
+#endif
 #ifndef MEMBER
 #define MEMBER
 #endif
@@ -31,13 +34,15 @@ struct Unnamed {};
 
 struct Row {
   TYPE value{};
+  Vec2 spot;
   static constexpr void fields(auto& self, auto& field) { FIELD; }
 };
 
 struct Game {
   struct Input {};
   Table<Row, 4> rows;
-  static constexpr void fields(auto& self, auto& field) { field("rows", self.rows); }
+  bool open = false;
+  static constexpr void fields(auto& self, auto& field) { TABLE; }
   MEMBER
   STEP
 };

@@ -2,8 +2,12 @@ tickline_add_test(
   core_tests
   SOURCES admission_test.cpp
           bad_client_test.cpp
+          budget_test.cpp
           examples_test.cpp
+          hidden_fields_test.cpp
           input_buffer_test.cpp
+          interest_test.cpp
+          lag_compensation_test.cpp
           layout_test.cpp
           math_test.cpp
           reconnection_test.cpp

@@ -24,8 +24,9 @@ class BadClient : public ::testing::Test, private Transport {
     return id;
   }
   Hello hello_for(ConnectionId id) { return hello_for(id, FakeSigner(std::to_underlying(id))); }
-  Hello hello_for(ConnectionId id, const FakeSigner& signer) {
-    Hello hello{.key = signer.public_key()};
+  Hello hello_for(ConnectionId id, const FakeSigner& signer) { return signed_for(id, {}, signer); }
+  Hello signed_for(ConnectionId id, Hello hello, const FakeSigner& signer) {
+    hello.key = signer.public_key();
     hello.signature = signer.sign(hello.signed_bytes(decode<Challenge>(sent_[id].at(0)).value_or(Challenge{}).nonce));
     return hello;
   }
@@ -173,7 +174,23 @@ TEST_F(BadClient, ALateHelloFromAnAbandonedAttemptLeavesTheLiveConnectionAlone) 
 TEST_F(BadClient, AnotherProtocolVersionIsToldSo) {
   const ConnectionId id = connect();
   say(id, Hello{.version = 7});
-  EXPECT_THAT(refusal(id).message, HasSubstr("protocol version 7 and the server version 1"));
+  EXPECT_THAT(refusal(id).message, HasSubstr("protocol version 7 and the server version 2"));
+}
+
+TEST_F(BadClient, AVersionOneClientStillJoins) {
+  const ConnectionId id = connect();
+  say(id, signed_for(id, {.version = 1}, FakeSigner(1)));
+  run_for(100ms);
+  EXPECT_FALSE(closed(id));
+  EXPECT_EQ(game().joins.size(), 1U);
+}
+
+TEST(ServerName, AHelloThatWasSignedForAnotherServerIsRefused) {
+  ProbeServer server({.names = {"play.example", "localhost"}});
+  EXPECT_EQ(server.join({.core = {.server_name = "localhost"}}).status(), Status::connected);
+  const Tester& lured = server.join({.core = {.server_name = "other.example"}});
+  EXPECT_EQ(lured.error().code, "wrong_server");
+  EXPECT_THAT(lured.error().message, HasSubstr("play.example"));
 }
 
 TEST_F(BadClient, SilenceEndsAHandshake) {

@@ -97,7 +97,7 @@ TEST(SnapshotCodec, NoRowStarvesUnderATightBudgetAndTheOwnOneAlwaysGoes) {
     source.step();
     for (const Buffer& packet : source.packets_for(sender)) {
       ASSERT_EQ(replica.handle_packet(packet), Replica::Outcome::applied);
-      ASSERT_EQ(find_mismatch(replica, source.frame()), std::nullopt);
+      ASSERT_EQ(find_mismatch(replica, Seat::none, replica.model(), source.frame()), std::nullopt);
     }
     ASSERT_GT(sender.deferred(), 0U);
     ASSERT_EQ(replica.tracks(0)[399].span(0).last, tick);
@@ -136,7 +136,7 @@ TEST(SnapshotCodec, GenerationsAndTeleportCountsWrap) {
     jumper->teleport();
     source.step();
     ASSERT_EQ(replica.handle_packet(source.packets_for(sender).at(0)), Replica::Outcome::applied);
-    ASSERT_EQ(find_mismatch(replica, source.frame()), std::nullopt);
+    ASSERT_EQ(find_mismatch(replica, Seat::none, replica.model(), source.frame()), std::nullopt);
   }
   EXPECT_LT(walkers.begin()->id(), first);
 }
@@ -184,7 +184,7 @@ TEST(SnapshotCodec, AMalformedPacketChangesNothing) {
       if (trial.handle_packet(damaged) != Replica::Outcome::malformed) continue;
       ++refused;
       ASSERT_EQ(trial.handle_packet(packet), Replica::Outcome::applied);
-      ASSERT_EQ(find_mismatch(trial, source.frame()), std::nullopt);
+      ASSERT_EQ(find_mismatch(trial, Seat::none, trial.model(), source.frame()), std::nullopt);
     }
     ASSERT_EQ(replica.handle_packet(packet), Replica::Outcome::applied);
     ASSERT_EQ(replica.handle_packet(packet), Replica::Outcome::stale);
@@ -201,7 +201,8 @@ TEST(SnapshotCodec, TheAuditNamesADifference) {
   replica.handle_packet(source.packets_for(sender).at(0));
   source.game().walkers.begin()->presses = 4;
   source.step();
-  EXPECT_EQ(find_mismatch(replica, source.frame()), "tick 1: walkers[0] presses is 0, not 4");
+  EXPECT_EQ(find_mismatch(replica, Seat::none, replica.model(), source.frame()),
+            "tick 1: walkers[0] presses is 0, not 4");
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ const wasm = project.built("mirror.wasm");
 
 before(async () => {
   await project.configure();
-  await project.build("server", "mirror");
+  await project.build("server", "mirror", "field", "field_module");
 });
 
 const KINDS = {
@@ -81,6 +81,27 @@ test("a user's module predicts with its C++, and a trap in it closes only that c
   client.poll();
   assert.deepEqual([client.status, client.error.code], ["closed", "crashed"]);
   await seen(other, own);
+});
+
+test("in a large world a player gets what is near, with enter and leave events, and no secrets", async (t) => {
+  const server = await serverFor(t, { command: [project.built("field")], args: ["--max-send-rate", "20"] });
+  const walker = await joined(t, server, { wasm: project.built("field_module.wasm") });
+  const watcher = await joined(t, server, { network: { lagMs: 200 } });
+  const events = [];
+  for (const name of ["enter", "leave"]) {
+    walker.on(name, ({ table, entity }) => table === "posts" && events.push(`${name} ${entity.spot.x}`));
+  }
+  const { walkers, clock } = await seen(watcher, (world) => world.walkers.length === 2 && world);
+  assert.deepEqual([clock, ...walkers.map(({ mine, gold }) => `${mine} ${gold}`)], [0, "false 0", "true 7"]);
+  await seen(walker, () => events.length === 1);
+
+  walker.setInput({ x: 9001 });
+  const { posts } = await seen(walker, (world) => events.length === 3 && world);
+  assert.deepEqual(events, ["enter 0", "leave 0", "enter 9000"]);
+  assert.deepEqual([posts.length, posts[0].id & 0xffff], [1, 900]);
+  await seen(watcher, (world) => world.walkers.length === 1);
+  // 200 ms are 12 ticks, and the limit is 30.
+  await seen(watcher, ({ walkers: [own] }) => own.lag > 12 && own.lag <= 30);
 });
 
 test("the module is built again when a header that it includes changes", async () => {

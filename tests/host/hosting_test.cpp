@@ -22,6 +22,7 @@ using testing::StartsWith;
 struct Player {
   void poll() {
     world = client.poll();
+    sightings.append(client.left(&Plaza::avatars).size(), '-').append(client.entered(&Plaza::avatars).size(), '+');
     while (const auto event = client.next_event()) {
       if (event->kind() == EventKind::status_changed) statuses.push_back(event->status());
       if (event->kind() == EventKind::joined) ++joins;
@@ -38,6 +39,7 @@ struct Player {
   const Plaza* world = nullptr;
   std::vector<Status> statuses;
   int joins = 0;
+  std::string sightings;
   std::vector<std::string> chat;
 };
 
@@ -73,6 +75,18 @@ class Hosting : public testing::Test {
   std::uint16_t port = 0;
   std::deque<Player> players;
 };
+
+TEST_F(Hosting, EntitiesEnterAndLeaveAndAllDoWhenTheRoomIsAnother) {
+  listen();
+  const Player& first = join();
+  Player& second = join();
+  EXPECT_TRUE(run_until([&] { return first.sightings == "++"; })) << first.sightings;
+  second.client.leave();
+  EXPECT_TRUE(run_until([&] { return first.sightings == "++-"; })) << first.sightings;
+  server.reset();
+  listen({.port = port});
+  EXPECT_TRUE(run_until([&] { return first.sightings == "++--+"; })) << first.sightings;
+}
 
 TEST_F(Hosting, OnePlayerSeesAnotherWalk) {
   listen({.port = 0, .tick_rate = 30});

@@ -48,12 +48,14 @@ TEST_F(Settings, EachLimitHasItsOwnKey) {
                       "joins_per_second = 4\nmax_rooms = 5\nmax_rooms_per_address = 9\nmax_tick_rate = 90\n"
                       "new_rooms_per_minute = 6\nmessages_per_second = 70\n"
                       "commands_per_second = 8\nmax_queued_bytes = 90000\nhandshake_timeout = '500ms'\n"
-                      "idle_timeout = 1.5\ngrace_period = '2m'\nempty_room_timeout = '10 s'\n"),
+                      "idle_timeout = 1.5\ngrace_period = '2m'\nempty_room_timeout = '10 s'\n"
+                      "max_send_rate = 20\nmax_snapshot_bytes_per_second = 5000\nmax_rewind = '250ms'\n"),
             "ok");
   // Stops compiling when a limit is added, as a reminder to give it an option.
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, handshake, idle, grace, empty] = settings.limits;
-  EXPECT_THAT((std::array{a, b, c, d, e, f, g, h, i, j, k}), ElementsAre(1, 2, 3, 4, 5, 9, 90, 6, 70, 8, 90000));
-  EXPECT_THAT((std::array{handshake, idle, grace, empty}), ElementsAre(500ms, 1500ms, 2min, 10s));
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, handshake, idle, grace, empty, l, m, rewind] = settings.limits;
+  EXPECT_THAT((std::array{a, b, c, d, e, f, g, h, i, j, k, l, m}),
+              ElementsAre(1, 2, 3, 4, 5, 9, 90, 6, 70, 8, 90000, 20, 5000));
+  EXPECT_THAT((std::array{handshake, idle, grace, empty, rewind}), ElementsAre(500ms, 1500ms, 2min, 10s, 250ms));
 }
 
 TEST_F(Settings, APathInTheFileStartsFromTheFile) {

@@ -85,6 +85,7 @@ export interface Exports {
   next_deadline(): number;
   report_news(): void;
   view(now: number): number;
+  view_generation(): number;
   has_snapshot(): number;
   input(): number;
   apply_input(): void;

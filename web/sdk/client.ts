@@ -9,6 +9,7 @@ import { acquireIdentity, type Identity } from "./keys/identity.ts";
 import { loadModule } from "./module.ts";
 import { checkConditions, type Settings } from "./options.ts";
 import { frameTime, watchPage } from "./page.ts";
+import { Sightings } from "./sightings.ts";
 import { Dialer, type DialerNews } from "./transports/dialer.ts";
 import {
   type Client,
@@ -41,6 +42,7 @@ export class RoomClient implements Client {
   #settleReady: ((error?: TicklineError) => void) | null = null;
   readonly #settings: Settings;
   readonly #events = new Emitter();
+  readonly #sightings = new Sightings(this.#events);
   readonly #earlyInput = new EarlyInput();
   readonly #alarm = new Alarm(() => this.#run((core, now) => this.#keepUp(core, now)));
   readonly #stopWatching = watchPage(
@@ -99,6 +101,9 @@ export class RoomClient implements Client {
       // The update may have brought the schema, or a new seat.
       core.exports.report_news();
       this.#world = core.view(frame);
+      if (this.#world && core.schema) {
+        this.#sightings.update(this.#world, core.schema.tableNames, core.exports.view_generation());
+      }
     });
     return this.#world;
   }

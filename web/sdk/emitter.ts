@@ -10,6 +10,8 @@ export class Emitter {
     ["status", new Set()],
     ["joined", new Set()],
     ["message", new Set()],
+    ["enter", new Set()],
+    ["leave", new Set()],
   ]);
   private readonly waiting: [name: string, event: unknown][] = [];
   private dispatching = false;
@@ -25,6 +27,10 @@ export class Emitter {
     }
     listeners.add(listener);
     return () => void listeners.delete(listener);
+  }
+
+  hasListeners(name: keyof EventOf): boolean {
+    return (this.listeners.get(name) as Set<Listener>).size > 0;
   }
 
   queue<Name extends keyof EventOf>(name: Name, event: EventOf[Name]): void {

@@ -120,11 +120,24 @@ export type Message<Game extends GameTypes> = {
   [Name in keyof Game["messages"]]: { name: Name; data: Game["messages"][Name] };
 }[keyof Game["messages"]];
 
+/** An entity, with the name of its table. */
+export type Sighting<Game extends GameTypes> = {
+  [Name in keyof Game["world"]]: Game["world"][Name] extends Entity<unknown>[]
+    ? { table: Name; entity: Game["world"][Name][number] }
+    : unknown extends Game["world"][Name]
+      ? { table: Name; entity: Entity<Record<string, unknown>> }
+      : never;
+}[keyof Game["world"]];
+
 export interface Events<Game extends GameTypes> {
   status: Status;
   /** The player has a seat. Unless `resumed`, it is a new one, which knows nothing that was sent before. */
   joined: { roomId: string; seat: number; resumed: boolean };
   message: Message<Game>;
+  /** During `poll`: the entity is in this world and was not in the last. It was spawned, or came into sight. */
+  enter: Sighting<Game>;
+  /** During `poll`: the entity, as it was last shown, was despawned or went out of sight. */
+  leave: Sighting<Game>;
 }
 
 /** Why a call failed or a client closed. */

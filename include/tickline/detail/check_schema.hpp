@@ -12,7 +12,13 @@ namespace tickline::detail {
 /// Not constexpr on purpose: reaching a call stops the compiler, which then shows the call with its message.
 inline void wrong_schema(const char* /*why*/) {}
 
-enum class Place : std::uint8_t { state, row, nested, input, message };
+enum class Place : std::uint8_t { state, in_state, row, in_row, input, message };
+
+/// The place of a struct that is a field of one at `place`.
+constexpr Place inside(Place place) {
+  if (place == Place::state) return Place::in_state;
+  return place == Place::row ? Place::in_row : place;
+}
 
 template <class T>
 constexpr void check_range(const Options& options, double step) {
@@ -77,6 +83,32 @@ constexpr void check_value(const Options& options) {
   }
 }
 
+constexpr void check_table_options(const Options& options) {
+  if (options.range || options.precision || options.bits || !options.names.empty() || options.interpolated) {
+    wrong_schema("tickline: this option is not for a Table; put it on its row's fields");
+  }
+  if (options.nearby &&
+      !(options.nearby->min > 0 && options.nearby->min <= options.nearby->max && options.nearby->max <= 1e12)) {
+    wrong_schema("tickline: Nearby needs a radius above 0, and a leave radius from that up to 1e12");
+  }
+  if (options.viewpoint && !options.nearby)
+    wrong_schema("tickline: viewpoint needs Nearby on the same Table, for the place");
+  if (options.rules > 1) wrong_schema("tickline: a Table takes one SeenIf; join the rules in one function");
+  if (options.rules > 0 && options.audience != Audience::everyone) {
+    wrong_schema("tickline: SeenIf would never be asked beside owner_only or server_only");
+  }
+}
+
+constexpr void check_audience(const Options& options, Place place) {
+  if (options.filters_rows()) wrong_schema("tickline: Nearby, viewpoint and SeenIf are for a Table");
+  if (options.audience != Audience::everyone && (place == Place::input || place == Place::message)) {
+    wrong_schema("tickline: owner_only and server_only are for the game's state");
+  }
+  if (options.audience == Audience::owner && (place == Place::state || place == Place::in_state)) {
+    wrong_schema("tickline: only a Table's rows have owners; move this owner_only field into one");
+  }
+}
+
 /// Names a struct's members without constructing it, so that it need not be a literal type.
 template <class T>
 union Unbuilt {
@@ -97,10 +129,13 @@ class FieldChecker {
     const Options options = gather_options(given...);
     if (options.once && place_ != Place::input) wrong_schema("tickline: once is for the fields of Input");
     if constexpr (is_table<T>) {
-      static_assert(sizeof...(given) == 0, "tickline: a Table takes no options; put them on its row's fields");
+      check_table_options(options);
+      has_nearby_ |= options.nearby.has_value();
+      has_viewpoint_ |= options.viewpoint;
       if (place_ != Place::state) wrong_schema("tickline: a Table must be a field of the game itself");
       check_fields<typename TableTraits<T>::Row>(Place::row);
     } else {
+      check_audience(options, place_);
       check_part<T>(options);
     }
   }
@@ -114,6 +149,9 @@ class FieldChecker {
       Unbuilt<T> unbuilt;
       FieldChecker checker(place);
       T::fields(unbuilt.value, checker);
+      if (checker.has_nearby_ && !checker.has_viewpoint_) {
+        wrong_schema("tickline: Nearby needs somewhere to look from; add viewpoint to the Table of the avatars");
+      }
     }
   }
 
@@ -128,7 +166,7 @@ class FieldChecker {
     } else {
       check_options_apply<T>(options);
       check_value<T>(options);
-      if constexpr (HasFields<T>) check_fields<T>(place_ == Place::input ? Place::input : Place::nested);
+      if constexpr (HasFields<T>) check_fields<T>(inside(place_));
     }
   }
 
@@ -150,6 +188,8 @@ class FieldChecker {
   Place place_;
   std::array<std::string_view, 256> names_{};
   std::size_t count_ = 0;
+  bool has_nearby_ = false;
+  bool has_viewpoint_ = false;
 };
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <tickline/detail/check_schema.hpp>
+#include <tickline/detail/describe_filter.hpp>
 
 // Turns a struct's `fields` into a run-time description, by visiting one default instance.
 
@@ -31,27 +32,31 @@ struct TableAccess {
   }
 };
 
+template <class Whole>
 struct MemberDescriber {
   const void* object;
-  std::size_t size;
   std::vector<Field> members;
 
   template <class T>
   void operator()(std::string_view name, T& member, const auto&... given) {
     if constexpr (is_table<T>) {
       members.push_back(TableAccess::describe(object, member));
+      members.back().binding.filter = describe_filter<Whole, typename TableTraits<T>::Row>(given...);
+      members.back().filtered = members.back().binding.filter != nullptr;
     } else {
-      members.push_back(describe_value(member, gather_options(given...)));
+      const Options options = gather_options(given...);
+      members.push_back(describe_value(member, options));
+      members.back().binding.audience = options.audience;
       members.back().binding.offset = offset_between(object, &member);
     }
     members.back().name = name;
-    members.back().binding.outside = offset_between(object, &member) >= size;
+    members.back().binding.outside = offset_between(object, &member) >= sizeof(Whole);
   }
 };
 
 template <class T>
 std::vector<Field> describe_members(T& object) {
-  MemberDescriber describer{&object, sizeof(T), {}};
+  MemberDescriber<T> describer{&object, {}};
   if constexpr (HasFields<T>) T::fields(object, describer);
   return std::move(describer.members);
 }

@@ -118,6 +118,7 @@ GameType erase_game() {
                  .input = describe_struct<typename Traits::Input, Place::input>(""),
                  .commands = describe_list(typename Traits::CommandList{}),
                  .messages = describe_list(typename Traits::MessageList{})};
+  type.object_size = sizeof(Game);
   type.create = []() -> void* { return new Game(); };
   type.destroy = [](void* game) { delete static_cast<Game*>(game); };
   type.step = [](void* game, const TickData& data) {
@@ -142,6 +143,15 @@ GameType erase_game() {
   if constexpr (requires { Game::tick_rate; }) {
     static_assert(Game::tick_rate >= 1 && Game::tick_rate <= max_tick_rate, "tickline: tick_rate is from 1 to 240");
     type.tick_rate = Game::tick_rate;
+  }
+  if constexpr (requires { std::integral_constant<int, Game::send_rate>(); }) {
+    static_assert(Game::send_rate >= 1, "tickline: send_rate is at least 1");
+    type.send_rate = Game::send_rate;
+  }
+  if constexpr (requires { Game::snapshot_bytes_per_second; }) {
+    static_assert(Game::snapshot_bytes_per_second >= int{min_snapshot_bytes_per_second},
+                  "tickline: snapshot_bytes_per_second is at least 1,000");
+    type.snapshot_bytes_per_second = Game::snapshot_bytes_per_second;
   }
   return type;
 }

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
+#include <tickline/ids.hpp>
 #include <vector>
 
 // Nothing in tickline::detail is for games to use: it may change in any release.
@@ -27,7 +31,24 @@ enum class Kind : std::uint8_t {
 
 enum class Storage : std::uint8_t { none, boolean, i8, u8, i16, u16, i32, u32, i64, u64, fixed, f32, f64, angle, text };
 
-/// Where a field lives in this program's memory. It is never sent.
+/// Who is sent a field. Each is narrower than the one before.
+enum class Audience : std::uint8_t { everyone, owner, server };
+
+using Point = std::array<double, 3>;
+
+/// Who is sent a table's rows. A player always gets its own, unless the audience is the server.
+struct RowFilter {
+  Audience audience = Audience::everyone;
+  /// Empty when distance does not matter.
+  std::function<Point(const void* row)> place;
+  double radius = 0;
+  double leave_radius = 0;
+  bool viewpoint = false;
+  /// May be empty.
+  std::function<bool(const void* game, Seat viewer, const void* row)> rule;
+};
+
+/// Where a field lives in this program's memory, and who may see it. This is never sent.
 struct Binding {
   Storage storage = Storage::none;
   /// The member is not stored in its struct, which makes the schema invalid.
@@ -39,6 +60,8 @@ struct Binding {
   /// A table's first RowHeader and its count of used rows, from the start of the enclosing struct.
   std::size_t header_offset = 0;
   std::size_t used_offset = 0;
+  Audience audience = Audience::everyone;
+  std::shared_ptr<const RowFilter> filter;
 };
 
 struct Field {
@@ -46,6 +69,8 @@ struct Field {
   Kind kind = Kind::structure;
   bool interpolated = false;
   bool once = false;
+  /// A table of which each client has its own selection of rows.
+  bool filtered = false;
   /// An integer or a number is from `min` to `max` times `step`.
   std::int64_t min = 0;
   std::int64_t max = 0;

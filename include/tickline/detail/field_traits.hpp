@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <optional>
@@ -60,6 +61,11 @@ struct Options {
   std::span<const std::string_view> names;
   bool interpolated = false;
   bool once = false;
+  Audience audience = Audience::everyone;
+  /// From the radius to the leave radius.
+  std::optional<Range> nearby;
+  bool viewpoint = false;
+  int rules = 0;
 
   constexpr void add(Range value) { range = value; }
   constexpr void add(Precision value) { precision = value.step; }
@@ -70,10 +76,25 @@ struct Options {
   }
   constexpr void add(Interpolated /*tag*/) { interpolated = true; }
   constexpr void add(Once /*tag*/) { once = true; }
+  constexpr void add(OwnerOnly /*tag*/) { audience = std::max(audience, Audience::owner); }
+  constexpr void add(ServerOnly /*tag*/) { audience = Audience::server; }
+  constexpr void add(Viewpoint /*tag*/) { viewpoint = true; }
+  template <class Place>
+  constexpr void add(const Nearby<Place>& value) {
+    nearby = Range{value.radius, value.leave_radius};
+  }
+  template <class Rule>
+  constexpr void add(const SeenIf<Rule>& /*value*/) {
+    ++rules;
+  }
   template <class Other>
   constexpr void add(const Other& /*unknown*/) {
-    static_assert(never<Other>, "tickline: a field's options are Range, Precision, Bits, Names, interpolated and once");
+    static_assert(never<Other>,
+                  "tickline: a field's options are Range, Precision, Bits, Names, interpolated, once, "
+                  "owner_only and server_only, and a table's also Nearby, viewpoint and SeenIf");
   }
+
+  constexpr bool filters_rows() const { return nearby || viewpoint || rules > 0; }
 };
 
 constexpr Options gather_options(const auto&... given) {

@@ -16,6 +16,11 @@ namespace tickline::detail {
 
 inline constexpr int max_room_capacity = 4096;
 inline constexpr int max_tick_rate = 240;
+inline constexpr std::size_t min_snapshot_bytes_per_second = 1000;
+
+/// How far before an input's tick its player was looking, in sixteenths of a tick. 0 is the present.
+enum class ViewLag : std::uint16_t { none = 0 };
+inline constexpr int view_steps_per_tick = 16;
 
 /// A quantized struct.
 struct Record {
@@ -39,6 +44,8 @@ void write_record(const Layout& layout, const void* object, std::uint32_t* lanes
 struct PlayerState {
   PublicKey key{};
   bool connected = false;
+  /// Already within the rewind limit.
+  ViewLag view_lag = ViewLag::none;
   Record input;
 };
 
@@ -53,6 +60,13 @@ class MessageSink {
   virtual ~MessageSink() = default;
   virtual bool send(Seat seat, std::size_t type, const void* message) = 0;
   virtual bool broadcast(std::size_t type, const void* message) = 0;
+};
+
+class Past {
+ public:
+  virtual ~Past() = default;
+  /// `part` is `size` bytes of the game's object. Gives the same part of a copy that is as the seat saw it.
+  virtual const void* rewind(Seat seat, ViewLag lag, const void* part, std::size_t size) = 0;
 };
 
 /// All that a step may read besides the state.
@@ -70,6 +84,8 @@ struct TickData {
   std::span<const CommandRecord> commands;
   Random* random = nullptr;
   MessageSink* messages = nullptr;
+  /// Null where everyone sees the present.
+  Past* past = nullptr;
 };
 
 /// A game without its C++ types, so that the engine compiles once.
@@ -78,6 +94,9 @@ struct GameType {
   Schema schema;
   int max_players = 256;
   int tick_rate = 60;
+  int send_rate = max_tick_rate;
+  std::size_t snapshot_bytes_per_second = ~std::size_t{0};
+  std::size_t object_size = 0;
 
   void* (*create)() = nullptr;
   void (*destroy)(void* game) = nullptr;

@@ -1,4 +1,4 @@
-// A user's CMake project, whose game has every kind of field and sends back whatever it is given.
+// A user's CMake project. Mirror has every kind of field and sends back whatever it is given; Field is a large world.
 import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -14,11 +14,57 @@ const FILES = {
     add_executable(server server.cpp rules.cpp)
     target_include_directories(server PRIVATE "my headers")
     target_link_libraries(server PRIVATE tickline::tickline)
+    add_executable(field field.cpp)
+    target_link_libraries(field PRIVATE tickline::tickline)
+    tickline_add_browser_game(field_module GAME Field HEADER field.hpp)
     tickline_add_browser_game(mirror GAME Mirror HEADER mirror.hpp SOURCES rules.cpp INCLUDE_DIRECTORIES "my headers")`,
   "server.cpp": `
     #include <tickline/server.hpp>
     #include "mirror.hpp"
     int main(int argc, char** argv) { return tickline::serve<Mirror>(argc, argv); }`,
+  "field.cpp": `
+    #include <tickline/server.hpp>
+    #include "field.hpp"
+    int main(int argc, char** argv) { return tickline::serve<Field>(argc, argv); }`,
+  "field.hpp": `
+    #include <tickline/game.hpp>
+    using namespace tickline;
+    struct Thing {
+      Vec2 spot;
+      int gold = 7;
+      int lag = 0;
+      static constexpr void fields(auto& self, auto& field) {
+        field("spot", self.spot, Range{0, 10000}, Precision{0.25});
+        field("gold", self.gold, Range{0, 9}, owner_only);
+        field("lag", self.lag, Range{0, 999});
+      }
+    };
+    struct Field {
+      struct Input {
+        int x = 0;
+        static constexpr void fields(auto& self, auto& field) { field("x", self.x, Range{0, 10000}); }
+      };
+      Table<Thing, 1000> posts;
+      Table<Thing, 4> walkers;
+      int clock = 0;
+      static constexpr void fields(auto& self, auto& field) {
+        field("posts", self.posts, Nearby{&Thing::spot, 5});
+        field("walkers", self.walkers, Nearby{&Thing::spot, 5}, viewpoint);
+        field("clock", self.clock, Range{0, 1000000}, server_only);
+      }
+      Field() {
+        for (int x = 0; auto* post = posts.spawn(); x += 10) post->spot.x = x;
+      }
+      static void predict(Thing& walker, const Input& input) { walker.spot.x = input.x; }
+      void step(Tick<Input>& tick) {
+        ++clock;
+        for (const Seat seat : tick.joins()) walkers.spawn(seat);
+        for (auto& walker : walkers) {
+          predict(walker, tick.input(walker.owner()));
+          walker.lag = clock - tick.as_seen_by(walker.owner(), clock);
+        }
+      }
+    };`,
   "my headers/rules.hpp": "#pragma once\nconstexpr int stride = 1;\nint advance(int place, bool crash);\n",
   "rules.cpp": `
     #include <rules.hpp>

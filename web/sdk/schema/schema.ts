@@ -8,6 +8,7 @@ import { Writer } from "./write.ts";
 /** Turns a game's structs from values into plain objects, and back. */
 export class Schema {
   readonly readWorld: ReturnType<typeof worldReader>;
+  readonly tableNames: string[];
   private readonly readInput: Reader;
   private readonly messages: { name: string; read: Reader }[];
   private predicted: { table: Field; read: RowReader } | undefined;
@@ -19,6 +20,7 @@ export class Schema {
     messages: Field[],
   ) {
     this.readWorld = worldReader(state);
+    this.tableNames = state.children.filter(({ kind }) => kind === "table").map(({ name }) => name);
     this.readInput = readerOf(input);
     this.messages = messages.map((message) => ({ name: message.name, read: readerOf(message) }));
   }

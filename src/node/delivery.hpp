@@ -1,0 +1,50 @@
+#pragma once
+
+#include <tickline/limits.hpp>
+
+#include "node/connections.hpp"
+#include "node/player.hpp"
+#include "node/tick_schedule.hpp"
+
+namespace tickline {
+
+/// Sends a room's players their snapshots, messages and pongs, as fast as each may and can take them.
+class Delivery {
+ public:
+  /// The references outlive it. `history` records `game`.
+  Delivery(const Instance& game, const detail::GameType& type, const History& history, const TickSchedule& schedule,
+           int seats, const Limits& limits, Connections& connections);
+
+  const SharedEncoder& encoder() const { return encoder_; }
+  PlayerLink open_link(ConnectionId connection, const PeerInfo& peer, Seat seat, TimePoint now) const;
+
+  /// After each step, before `deliver`.
+  void begin_tick(TimePoint now);
+  /// A refusal means that the player's connection must be closed with it.
+  std::optional<Refusal> deliver(Seat seat, Player& player, TimePoint now);
+  /// Answers at once when the next snapshot is too far off to travel with.
+  void handle_ping(Player& player, PlayerLink& link, const Ping& ping, TimePoint now);
+
+  /// The connection has been taking what it is sent.
+  static bool keeps_up(const Player& player, TimePoint now);
+
+ private:
+  /// The first tick after `tick` on which the seat is due a snapshot. Seats take turns, to even out the work.
+  TickNumber next_turn(Seat seat, TickNumber tick) const;
+  void send_snapshot(PlayerLink& link);
+  void send_messages(Player& player, const PlayerLink& link);
+  void answer_ping(Player& player, PlayerLink& link, TimePoint now);
+
+  const History* history_;
+  const TickSchedule* schedule_;
+  const Limits* limits_;
+  Connections* connections_;
+  SharedEncoder encoder_;
+  Interest interest_;
+  /// Ticks from one of a client's snapshots to the next.
+  TickNumber send_interval_;
+  double snapshot_budget_;
+  bool catching_up_ = false;
+};
+
+}  // namespace tickline
