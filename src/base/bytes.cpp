@@ -6,7 +6,6 @@ namespace tickline {
 namespace {
 
 constexpr std::string_view hex_digits = "0123456789abcdef";
-constexpr std::size_t max_quoted_bytes = 80;
 
 std::size_t hex_value(char digit) {
   return hex_digits.find(digit >= 'A' && digit <= 'F' ? static_cast<char>(digit - 'A' + 'a') : digit);
@@ -35,9 +34,9 @@ std::optional<Buffer> from_hex(std::string_view hex) {
   return bytes;
 }
 
-std::string quoted_text(std::string_view text) {
+std::string quoted_text(std::string_view text, std::size_t max_bytes) {
   std::string quoted = "\"";
-  while (!text.empty() && quoted.size() <= max_quoted_bytes) {
+  while (!text.empty() && quoted.size() <= max_bytes) {
     std::size_t size = detail::utf8_character_size(text);
     const Bytes bytes = as_bytes(text);
     const bool control = bytes[0] < 0x20 || bytes[0] == 0x7f || (size == 2 && bytes[0] == 0xc2 && bytes[1] < 0xa0);

@@ -22,6 +22,6 @@ std::string to_hex(Bytes bytes);
 std::optional<Buffer> from_hex(std::string_view hex);
 
 /// Someone else's text, fit for a log or an error: in quotes, with control characters escaped, and cut when long.
-std::string quoted_text(std::string_view text);
+std::string quoted_text(std::string_view text, std::size_t max_bytes = 80);
 
 }  // namespace tickline

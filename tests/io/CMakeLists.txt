@@ -17,8 +17,13 @@ tickline_add_test(io_tests
 
 tickline_add_test(quic_tests
   SOURCES
+    quic_handshake_test.cpp
     quic_lanes_test.cpp
+    quic_misuse_test.cpp
+    quic_network_test.cpp
     quic_rig.cpp
+    quic_web_transport_test.cpp
+    raw_quic_client.cpp
     udp_relay.cpp
   LIBRARIES tickline_io_quic PkgConfig::tickline_quic_libraries)
 tickline_add_test(tls_tests SOURCES certificates_test.cpp credentials_test.cpp LIBRARIES tickline_io_tls)

@@ -44,39 +44,58 @@ void QuicRig::send(Lane lane, std::string_view text) {
   server->flush(last());
 }
 
-void QuicRig::step() {
-  if (server) {
-    server->poll(*this, now());
-    server->send_batch(now());
+RawClient& QuicRig::add_raw_client(std::string_view protocol) {
+  return raw_clients.emplace_back(endpoint_of("127.0.0.1", relay ? relay->port() : server->port()),
+                                  Trust::by_pin({credentials->hash()}), protocol, time());
+}
+
+RawClient& QuicRig::connect_raw() {
+  const std::size_t before = opened.size();
+  RawClient& added = add_raw_client();
+  if (run_until([&] { return added.connection->established(); })) {
+    added.connection->use_lane(added.connection->open_stream(true));
+    added.connection->send(Lane::reliable, {}, time());
+    added.flush(time());
   }
-  if (relay) relay->poll(now());
+  if (!run_until([&] { return opened.size() > before; })) throw std::runtime_error("the client never connected");
+  return added;
+}
+
+void QuicRig::step() {
+  if (virtual_time_) *virtual_time_ += 1ms;
+  if (server) {
+    server->poll(*this, time());
+    server->send_batch(time());
+  }
+  if (relay) relay->poll(time());
   loop.poll();
-  if (relay) relay->poll(now());
-  if (on_step) on_step();
+  for (RawClient& client : raw_clients) client.poll(time());
+  if (relay) relay->poll(time());
 }
 
 bool QuicRig::run_until(const std::function<bool()>& done) {
-  for (const TimePoint deadline = now() + 60s; now() < deadline; std::this_thread::sleep_for(200us)) {
+  for (const TimePoint deadline = time() + 60s; time() < deadline;) {
     step();
     if (done()) return true;
+    if (!virtual_time_) std::this_thread::sleep_for(200us);
   }
   return false;
 }
 
 void QuicRig::run_for(Duration duration) {
-  run_until([end = now() + duration] { return now() >= end; });
+  run_until([this, end = time() + duration] { return time() >= end; });
 }
 
-void QuicRig::handle_open(ConnectionId connection, const PeerInfo& peer, TimePoint /*time*/) {
+void QuicRig::handle_open(ConnectionId connection, const PeerInfo& peer, TimePoint /*arrived*/) {
   opened.push_back(connection);
   peers.push_back(peer);
 }
 
-void QuicRig::handle_packet(ConnectionId /*connection*/, Bytes packet, TimePoint time) {
+void QuicRig::handle_packet(ConnectionId /*connection*/, Bytes packet, TimePoint arrived) {
   packets.emplace_back(as_text(packet));
-  last_arrival = time;
+  last_arrival = arrived;
 }
 
-void QuicRig::handle_close(ConnectionId connection, TimePoint /*time*/) { closed.push_back(connection); }
+void QuicRig::handle_close(ConnectionId connection, TimePoint /*arrived*/) { closed.push_back(connection); }
 
 }  // namespace tickline::io::testing

@@ -64,7 +64,7 @@ class Connection {
 
   /// Replaces what the inbox holds.
   void read(const Arrival& arrival, Inbox& inbox);
-  /// Runs the timers, and writes what may be sent. Returns the number of packets.
+  /// Runs the timers, and writes what may be sent. Returns how many packets held a datagram or new stream data.
   int write(SendBatch& batch, TimePoint now);
   /// When `write` is next needed, if nothing is sent before.
   TimePoint deadline() const { return deadline_; }

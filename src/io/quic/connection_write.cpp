@@ -21,6 +21,7 @@ struct Connection::Draft {
   std::span<std::uint8_t> space;
   ngtcp2_tstamp time;
   ngtcp2_path_storage storage;
+  bool has_data = false;
 };
 
 int Connection::write(SendBatch& batch, TimePoint now) {
@@ -33,12 +34,14 @@ int Connection::write(SendBatch& batch, TimePoint now) {
   for (OutgoingStream& stream : other_streams_) stream.blocked = false;
 
   int count = 0;
+  int with_data = 0;
   for (; !ending_ && count < limits::packets_per_write; ++count) {
     Draft draft(batch.space(), clock_);
     const ngtcp2_ssize size = write_packet(draft);
     if (size < 0) fail(static_cast<int>(size));
     if (size <= 0) break;
     batch.add(path_of(draft.storage.path), static_cast<std::size_t>(size));
+    with_data += draft.has_data ? 1 : 0;
   }
   unanswered_stream_bytes_ = 0;
   if (ending_) {
@@ -46,7 +49,7 @@ int Connection::write(SendBatch& batch, TimePoint now) {
   } else {
     plan_next_write(count == limits::packets_per_write);
   }
-  return count;
+  return with_data;
 }
 
 ngtcp2_ssize Connection::write_packet(Draft& draft) {
@@ -79,6 +82,7 @@ ngtcp2_ssize Connection::write_datagram(Draft& draft) {
       conn_, &draft.storage.path, nullptr, draft.space.data(), draft.space.size(), &accepted,
       NGTCP2_WRITE_DATAGRAM_FLAG_MORE, 0, &data, data.len > 0 ? 1 : 0, draft.time);
   if (accepted != 0) {
+    draft.has_data = true;
     datagrams_.pop();
     acks_held_until_ = clock_ + limits::ack_hold;
   }
@@ -95,6 +99,7 @@ ngtcp2_ssize Connection::write_stream(Draft& draft, OutgoingStream& stream, std:
                                 NGTCP2_WRITE_STREAM_FLAG_MORE | (last ? NGTCP2_WRITE_STREAM_FLAG_FIN : 0U), stream.id,
                                 &data, data.len > 0 ? 1 : 0, draft.time);
   if (taken >= 0) {
+    draft.has_data = true;
     stream.queue.mark_sent(static_cast<std::size_t>(taken));
     stream.finished = last && stream.queue.unsent_bytes() == 0;
     stream_credit_ -= static_cast<double>(taken);
