@@ -41,6 +41,20 @@ test_sanitized() {
     ctest --preset sanitize --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
 }
 
+test_file() { node --test --test-reporter=spec "$1"; }
+
+# aioquic is in no package of Debian 12.
+test_with_aioquic() {
+  if install_from_conda build/aioquic aioquic=1.3; then
+    test_file "$1"
+  elif [[ ${TICKLINE_ALL_TESTS:-0} == 0 ]] && ! conda_client >/dev/null; then
+    say "left out the aioquic test; to add it, put micromamba, mamba or conda on the PATH"
+  else
+    say "aioquic could not be installed; that takes micromamba, mamba or conda on the PATH, and conda-forge"
+    return 1
+  fi
+}
+
 run_test() {
   set_up "${build_packages[@]}" "${test_packages[@]}"
   configure_with_tests release
@@ -50,7 +64,10 @@ run_test() {
   # One at a time, because they time real servers and browsers.
   local file
   for file in tests/e2e/*.test.mjs; do
-    step "$file" node --test --test-reporter=spec "$file"
+    case $file in
+      */aioquic.test.mjs) step "$file" test_with_aioquic "$file" ;;
+      *) step "$file" test_file "$file" ;;
+    esac
   done
   finish test
 }

@@ -1,11 +1,15 @@
 # shellcheck shell=bash
 # Part of ./dev: what each command needs, and how it gets installed.
 
+# Debian 12's default Boost is too old, and Debian 13 has no 1.81.
+boost_package=libboost-dev
+if grep -qsw bookworm /etc/os-release; then boost_package=libboost1.81-dev; fi
+
 # shellcheck disable=SC2034  # the lists are read by ./dev and checks.sh
 {
   build_packages=(
     g++ cmake ninja-build pkg-config ccache ca-certificates
-    libboost1.81-dev libsodium-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
+    "$boost_package" libsodium-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
     libfmt-dev libutf8proc-dev
     libgnutls28-dev libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev
     clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
@@ -34,7 +38,7 @@ is_installed() { dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/
 
 apt_install() {
   local as_root=()
-  has apt-get || die "there is no apt here. Install your system's equivalents of these Debian 12 packages," \
+  has apt-get || die "there is no apt here. Install your system's equivalents of these Debian packages," \
     "then run again with TICKLINE_NO_INSTALL=1: $*"
   if ((EUID != 0)); then
     has sudo || die "packages are missing, and there is no sudo. As root, run: apt-get update && apt-get install $*"
@@ -69,6 +73,20 @@ set_up() {
     say "installing the npm packages of package-lock.json into node_modules"
     npm ci --include=dev >&2
   fi
+}
+
+conda_client() { command -v micromamba || command -v mamba || command -v conda; }
+
+# install_from_conda FOLDER PACKAGE...: fills the folder from conda-forge, unless that is done. Fails if it can't.
+install_from_conda() {
+  local folder=$PWD/$1 client
+  shift
+  [[ $(cat "$folder/.installed" 2>/dev/null) != "$*" ]] || return 0
+  client=$(conda_client) || return 1
+  say "installing with $client from conda-forge into $folder: $*"
+  rm -rf "$folder"
+  "$client" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 &&
+    echo "$*" >"$folder/.installed"
 }
 
 # One job for each core, but no more than fit in memory: a file that includes Beast takes 1.5 GB to compile.

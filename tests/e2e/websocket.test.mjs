@@ -24,8 +24,9 @@ const CHECKS = {
 for (const [check, title] of Object.entries(CHECKS)) {
   test(title, async (t) => {
     const server = await serverFor(t, { args: check === "silence" ? ["--handshake-timeout", "2s"] : [] });
+    const url = `ws://127.0.0.1:${server.port}/v1/connect`;
     // Debian's own Python is the one that sees python3-websockets.
-    const client = startProgram("/usr/bin/python3", [SCRIPT, `ws://127.0.0.1:${server.port}/v1/connect`, check]);
+    const client = startProgram("/usr/bin/python3", ["-B", SCRIPT, url, check]);
     const { status, stderr } = await client.ended();
     assert.equal(status, 0, stderr);
     assert.equal((await healthOf(server)).status, "ok");

@@ -4,33 +4,11 @@ Usage: websocket_client.py ws://127.0.0.1:PORT/v1/connect CHECK
 """
 
 import asyncio
-import ctypes
 import sys
 
 import websockets
-
-CHALLENGE, HELLO, WELCOME, REFUSAL, SNAPSHOT = range(1, 6)
-VERSION = 1
-MAX_PACKET_BYTES = 8192
-
-sodium = ctypes.CDLL("libsodium.so")
-
-
-def hello_for(challenge):
-    """A signed request for any room of plaza, from a new player."""
-    public, secret, signature = (ctypes.create_string_buffer(size) for size in (32, 64, 64))
-    sodium.crypto_sign_keypair(public, secret)
-    session, any_schema, join_or_create = 0, 0, 0
-    hello = bytes([HELLO, VERSION, *public.raw, session, any_schema, join_or_create, 5, *b"plaza", 0, 0, 0, 0])
-    signed = b"tickline join" + challenge[2:] + hello
-    sodium.crypto_sign_detached(signature, None, signed, ctypes.c_ulonglong(len(signed)), secret)
-    return hello + signature.raw
-
-
-async def expect_packet(socket, kind):
-    packet = await socket.recv()
-    assert packet[0] & 15 == kind, packet
-    return packet
+from join_protocol import CHALLENGE, HELLO, MAX_PACKET_BYTES, REFUSAL, SNAPSHOT, VERSION, WELCOME
+from join_protocol import expect_packet, hello_for
 
 
 async def expect_close(socket, code):
