@@ -17,8 +17,10 @@ tickline_add_test(io_tests
 
 tickline_add_test(quic_tests
   SOURCES
+    quic_allocation_test.cpp
     quic_handshake_test.cpp
     quic_lanes_test.cpp
+    quic_migration_test.cpp
     quic_misuse_test.cpp
     quic_network_test.cpp
     quic_rig.cpp

@@ -58,8 +58,8 @@ TEST(QuicTrust, ChecksTheChainAndTheName) {
     return credentials;
   }});
 
-  for (TestClient* wrong : {&rig.add_client("127.0.0.1", authority.trust()),
-                            &rig.add_client("localhost", TestAuthority().trust())}) {
+  for (TestClient* wrong :
+       {&rig.add_client("127.0.0.1", authority.trust()), &rig.add_client("localhost", TestAuthority().trust())}) {
     EXPECT_THAT(failure_of(rig, *wrong), HasSubstr("certificate"));
     EXPECT_TRUE(wrong->client->refused_certificate());
   }
@@ -185,7 +185,8 @@ TEST(QuicHandshake, ARestartedServerResetsItsOldClients) {
   relay.loss = 1;
   rig.server.reset();
   rig.step();
-  rig.server = QuicServer::listen({endpoint, [&](std::string_view) { return rig.credentials; }}, rig.limits, rig.ids).value();
+  rig.server =
+      QuicServer::listen({endpoint, [&](std::string_view) { return rig.credentials; }}, rig.limits, rig.ids).value();
   relay.loss = 0;
   client.send(Lane::reliable, "anyone?");
   EXPECT_THAT(failure_of(rig, client), HasSubstr("may have restarted"));

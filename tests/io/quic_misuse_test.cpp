@@ -88,7 +88,8 @@ TEST(QuicMisuse, RandomPacketsDisturbNobodyAndDrawNoLargerAnswer) {
     Buffer packet(random() % (i % 2 == 0 ? 50 : 1600));
     for (std::uint8_t& byte : packet) byte = static_cast<std::uint8_t>(random());
     // A third get as far as the header of an Initial.
-    if (i % 3 == 0 && packet.size() > 30) std::ranges::copy(*from_hex("c00000000108010203040506070800004400"), packet.begin());
+    if (i % 3 == 0 && packet.size() > 30)
+      std::ranges::copy(*from_hex("c00000000108010203040506070800004400"), packet.begin());
     send(socket, packet.data(), packet.size(), 0);
     rig.step();
     for (ssize_t size = 0; (size = recv(socket, answer.data(), answer.size(), 0)) > 0;) {

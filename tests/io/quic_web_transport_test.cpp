@@ -17,7 +17,8 @@ using ::testing::UnorderedElementsAre;
 Buffer hex(std::string_view digits) { return from_hex(digits).value(); }
 
 Buffer request_for(const std::string& path, const HttpHeaders& more = {}) {
-  HttpHeaders fields{{":method", "CONNECT"}, {":protocol", "webtransport"}, {":authority", "game.test"}, {":path", path}};
+  HttpHeaders fields{
+      {":method", "CONNECT"}, {":protocol", "webtransport"}, {":authority", "game.test"}, {":path", path}};
   fields.insert(fields.end(), more.begin(), more.end());
   const Buffer section = quic::encode_fields(fields);
   Buffer frame{1};
@@ -48,8 +49,12 @@ void open_lane(QuicRig& rig, RawClient& client) {
 }
 
 TEST(QuicWire, VarintsMatchTheStandardsExamples) {
-  const std::map<std::uint64_t, std::string> examples{
-      {37, "25"}, {63, "3f"}, {64, "4040"}, {15293, "7bbd"}, {494878333, "9d7f3e7d"}, {151288809941952652, "c2197c5eff14e88c"}};
+  const std::map<std::uint64_t, std::string> examples{{37, "25"},
+                                                      {63, "3f"},
+                                                      {64, "4040"},
+                                                      {15293, "7bbd"},
+                                                      {494878333, "9d7f3e7d"},
+                                                      {151288809941952652, "c2197c5eff14e88c"}};
   for (const auto& [value, digits] : examples) {
     EXPECT_EQ(to_hex(quic::Varint(value).bytes()), digits);
     const Buffer encoded = hex(digits);
@@ -136,7 +141,8 @@ TEST(WebTransportParser, SurvivesDamagedStreams) {
 }
 
 TEST(WebTransport, CarriesBothLanesAndBelievesNoHeader) {
-  QuicRig rig({}, {.proxies = TrustedProxies::parse(std::vector<std::string>{"127.0.0.1"}).value(), .limit_loopback = true});
+  QuicRig rig(
+      {}, {.proxies = TrustedProxies::parse(std::vector<std::string>{"127.0.0.1"}).value(), .limit_loopback = true});
   RawClient& client = request_session(rig, request_for("/games/v1/connect", {{"x-forwarded-for", "192.0.2.1"}}));
   EXPECT_THAT(response_in(client.streams[0]), Contains(Pair(":status", "200")));
   open_lane(rig, client);

@@ -172,7 +172,8 @@ std::string Connection::describe_peer_close() const {
   const bool refused =
       error.error_code == (by_application ? std::to_underlying(CloseCode::refused) : NGTCP2_CONNECTION_REFUSED);
   const std::string start = refused ? "refused the connection" : "closed the connection";
-  if (error.reasonlen > 0) return start + ": " + quoted_text(as_text({error.reason, error.reasonlen}), limits::reason_bytes);
+  if (error.reasonlen > 0)
+    return start + ": " + quoted_text(as_text({error.reason, error.reasonlen}), limits::reason_bytes);
   return error.error_code == 0 ? start : fmt::format("{} with code {:#x}", start, error.error_code);
 }
 

@@ -1,5 +1,7 @@
 // Making a connection: its settings, and what ngtcp2 calls back.
 
+#include <algorithm>
+
 #include "io/quic/connection.hpp"
 
 namespace tickline::io::quic {
@@ -170,8 +172,8 @@ void Connection::keep_alive() {
   ngtcp2_duration idle = ngtcp2_conn_get_local_transport_params(conn_)->max_idle_timeout;
   const ngtcp2_transport_params* remote = ngtcp2_conn_get_remote_transport_params(conn_);
   if (remote != nullptr && remote->max_idle_timeout != 0) idle = std::min(idle, remote->max_idle_timeout);
-  // Some NATs forget a quiet flow after 20 s.
-  ngtcp2_conn_set_keep_alive_timeout(conn_, std::min(idle / 4, nanoseconds(10s)));
+  // Some NATs forget a quiet flow after 20 s, and a peer may not make us ping without pause.
+  ngtcp2_conn_set_keep_alive_timeout(conn_, std::clamp(idle / 4, nanoseconds(100ms), nanoseconds(10s)));
 }
 
 }  // namespace tickline::io::quic

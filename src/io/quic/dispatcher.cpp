@@ -48,27 +48,25 @@ void Dispatcher::dispatch(const Arrival& arrival, TransportListener& listener) {
   ngtcp2_version_cid ids{};
   const int error = ngtcp2_pkt_decode_version_cid(&ids, bytes.data(), bytes.size(), limits::connection_id_bytes);
   if ((error != 0 && error != NGTCP2_ERR_VERSION_NEGOTIATION) || ids.version == 0) return;
-  ngtcp2_pkt_hd header{};
-  if (ids.version != NGTCP2_PROTO_VER_V1) {
+  if (ids.version == NGTCP2_PROTO_VER_V1) {
+    handle_handshake(arrival, {ids.dcid, ids.dcidlen}, listener);
+  } else {
     table_.stateless.send_versions(arrival, ids, table_.now);
-  } else if (ngtcp2_accept(&header, bytes.data(), bytes.size()) == 0) {
-    handle_initial(arrival, header, listener);
-  } else if (Session* session = table_.find(Bytes(ids.dcid, ids.dcidlen))) {
-    session->read(arrival, listener);
   }
 }
 
-// Any Initial may be the one that completes a ClientHello, and so costs a key exchange and a signature.
-void Dispatcher::handle_initial(const Arrival& arrival, const ngtcp2_pkt_hd& header, TransportListener& listener) {
-  Session* session = table_.find(bytes_of(header.dcid));
+// Any such packet may be the one that completes a ClientHello, and so costs a key exchange and a signature.
+void Dispatcher::handle_handshake(const Arrival& arrival, Bytes id, TransportListener& listener) {
+  Session* session = table_.find(id);
   if (session != nullptr && !has_handshake_time()) {
     put_off(arrival);
     return;
   }
   const Stopwatch stopwatch(spent_);
+  ngtcp2_pkt_hd header{};
   if (session != nullptr) {
     session->read(arrival, listener);
-  } else if (accepting_) {
+  } else if (accepting_ && ngtcp2_accept(&header, arrival.bytes.data(), arrival.bytes.size()) == 0) {
     handle_stranger(arrival, header, listener);
   }
 }

@@ -23,7 +23,7 @@ class Dispatcher {
     Buffer bytes;
   };
 
-  void handle_initial(const Arrival& arrival, const ngtcp2_pkt_hd& header, TransportListener& listener);
+  void handle_handshake(const Arrival& arrival, Bytes id, TransportListener& listener);
   void handle_stranger(const Arrival& arrival, const ngtcp2_pkt_hd& header, TransportListener& listener);
   std::optional<ngtcp2_cid> verified_id(const Arrival& arrival, const ngtcp2_pkt_hd& header);
   void put_off(const Arrival& arrival);

@@ -1,0 +1,54 @@
+#include <cstdlib>
+
+#include "io/quic_rig.hpp"
+
+namespace {
+
+/// Those of C++ code only: ngtcp2 and GnuTLS call malloc.
+thread_local std::size_t allocations = 0;
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++allocations;
+  void* memory = std::malloc(size);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+
+namespace tickline::io::testing {
+namespace {
+
+TEST(QuicServer, AllocatesNothingInASteadyTick) {
+  QuicRig rig;
+  RawClient& client = rig.connect_raw();
+  rig.packets.reserve(1000);
+  const std::string message = patterned(300);
+  const auto allocations_in = [&](int ticks, TimePoint& time) {
+    std::size_t total = 0;
+    for (int i = 0; i < ticks; ++i, time += 16ms) {
+      client.poll(time);
+      client.connection->send(Lane::unreliable, as_bytes("input"), time);
+      client.connection->send(Lane::reliable, as_bytes("command"), time);
+      client.flush(time);
+
+      const std::size_t before = allocations;
+      rig.server->poll(rig, time);
+      rig.server->send(rig.last(), Lane::unreliable, as_bytes(message));
+      rig.send(Lane::reliable, message);
+      rig.server->send_batch(time);
+      total += allocations - before;
+    }
+    return total;
+  };
+  TimePoint time = now();
+  EXPECT_GT(allocations_in(50, time), 0);
+  EXPECT_EQ(allocations_in(300, time), 0);
+  EXPECT_EQ(rig.packets.size(), 700);
+}
+
+}  // namespace
+}  // namespace tickline::io::testing
