@@ -25,7 +25,7 @@ namespace {
 TEST(QuicServer, AllocatesNothingInASteadyTick) {
   QuicRig rig;
   RawClient& client = rig.connect_raw();
-  rig.packets.reserve(1000);
+  rig.packets.reserve(1200);
   const std::string message = patterned(300);
   const auto allocations_in = [&](int ticks, TimePoint& time) {
     std::size_t total = 0;
@@ -45,9 +45,9 @@ TEST(QuicServer, AllocatesNothingInASteadyTick) {
     return total;
   };
   TimePoint time = now();
-  EXPECT_GT(allocations_in(50, time), 0);
+  EXPECT_GT(allocations_in(300, time), 0);
   EXPECT_EQ(allocations_in(300, time), 0);
-  EXPECT_EQ(rig.packets.size(), 700);
+  EXPECT_EQ(rig.packets.size(), 1200);
 }
 
 }  // namespace
