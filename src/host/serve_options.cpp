@@ -58,7 +58,7 @@ OptionValue origins_value(io::AllowedOrigins& target) {
   const auto read = [&target](const OptionText& given) {
     return store(target, io::AllowedOrigins::parse(split_list(given.text)));
   };
-  return {.placeholder = "ORIGIN[,ORIGIN...]", .note = "default any", .read = read, .list = true};
+  return {.placeholder = "URL[,URL...]", .note = "default any", .read = read, .list = true};
 }
 
 OptionValue public_url_value(std::optional<io::Url>& target) {

@@ -135,7 +135,7 @@ Result<std::shared_ptr<gnutls_certificate_credentials_st>> allocate_credentials(
 std::string date_text(WallTime time) {
   const std::time_t seconds = WallTime::clock::to_time_t(time);
   std::tm parts{};
-  gmtime_r(&seconds, &parts);
+  if (gmtime_r(&seconds, &parts) == nullptr) return "an unknown date";
   return fmt::format("{}-{:02}-{:02} {:02}:{:02} UTC", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
                      parts.tm_hour, parts.tm_min);
 }

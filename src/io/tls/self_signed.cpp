@@ -27,7 +27,9 @@ bool serves_at(const std::shared_ptr<const ServerCredentials>& credentials, Wall
 
 Moment Moment::now() {
   timespec uptime{};
-  clock_gettime(CLOCK_BOOTTIME, &uptime);
+  if (clock_gettime(CLOCK_BOOTTIME, &uptime) != 0) {
+    return {WallTime::clock::now(), std::chrono::steady_clock::now().time_since_epoch()};
+  }
   return {WallTime::clock::now(), std::chrono::seconds(uptime.tv_sec) + Duration(uptime.tv_nsec)};
 }
 

@@ -11,6 +11,9 @@
 namespace tickline::io {
 namespace {
 
+/// Calls in a row that take no input. More would be a loop that holds up every tick.
+constexpr int max_idle_calls = 16;
+
 /// The system's policy, less the versions that RFC 8996 retires. Null if that fails.
 gnutls_priority_t shared_priorities() {
   static auto* const priorities = [] {
@@ -67,10 +70,11 @@ std::size_t TlsCipher::open(Bytes received, std::span<std::uint8_t> space) {
     refuse_plain_http(as_text(received));
   }
   input_ = received;
-  while (!established && !ended && !input_.empty()) shake_hands();
+  idle_calls_ = 0;
+  while (!established && !input_.empty() && may_go_on()) shake_hands();
   std::size_t size = 0;
   // To the last whole record, since bytes left inside GnuTLS would make no event on the socket.
-  while (established && !ended && (!input_.empty() || gnutls_record_check_pending(session_.get()) > 0)) {
+  while (established && (!input_.empty() || gnutls_record_check_pending(session_.get()) > 0) && may_go_on()) {
     const ssize_t result = gnutls_record_recv(session_.get(), space.data() + size, space.size() - size);
     if (result > 0) {
       size += static_cast<std::size_t>(result);
@@ -81,6 +85,12 @@ std::size_t TlsCipher::open(Bytes received, std::span<std::uint8_t> space) {
   }
   input_ = {};
   return size;
+}
+
+bool TlsCipher::may_go_on() {
+  ++idle_calls_;
+  if (!ended && idle_calls_ > max_idle_calls) end_with(GNUTLS_E_UNEXPECTED_PACKET);
+  return !ended;
 }
 
 void TlsCipher::shake_hands() {
@@ -132,6 +142,7 @@ ssize_t TlsCipher::pull(void* self, void* space, std::size_t size) {
   const Bytes taken = cipher.input_.first(std::min(size, cipher.input_.size()));
   std::ranges::copy(taken, static_cast<std::uint8_t*>(space));
   cipher.input_ = cipher.input_.subspan(taken.size());
+  cipher.idle_calls_ = 0;
   return std::ssize(taken);
 }
 

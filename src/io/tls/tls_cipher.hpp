@@ -33,6 +33,7 @@ class TlsCipher final : public Cipher {
 
  private:
   bool start(unsigned role, gnutls_certificate_credentials_t credentials);
+  bool may_go_on();
   void shake_hands();
   void end_with(int status);
   void refuse_plain_http(std::string_view answer);
@@ -46,6 +47,7 @@ class TlsCipher final : public Cipher {
   std::string host_;
   std::unique_ptr<gnutls_session_int, ReleaseWith<gnutls_deinit>> session_;
   Bytes input_;
+  int idle_calls_ = 0;
   bool heard_ = false;
   bool finished_ = false;
   std::optional<Error> failure_;

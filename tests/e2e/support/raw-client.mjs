@@ -39,8 +39,8 @@ function helloFor(challenge, world) {
 }
 
 /** Asks for a new room, and resolves once it has a `room` or a `refusal`. Until closed, it pings as real clients do. */
-export async function openRoom(server, { world = "plaza", headers = {} } = {}) {
-  const socket = new WebSocket(`ws://127.0.0.1:${server.port}/v1/connect`, { headers });
+export async function openRoom(server, { world = "plaza", headers = {}, tls } = {}) {
+  const socket = new WebSocket(`${tls ? "wss" : "ws"}://127.0.0.1:${server.port}/v1/connect`, { headers, ...tls });
   const client = { socket };
   let pings;
   socket.on("message", (packet) => {
