@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createServer as createVite } from "vite";
+import { makeAuthority } from "./support/authority.mjs";
 import { clientOf, launchChromium, profileFor, waitFor, walkInSightOf } from "./support/browser.mjs";
 import { clientFor, SITE } from "./support/browser-sdk.mjs";
 import { scratchFolder, tickline } from "./support/programs.mjs";
@@ -72,23 +73,21 @@ test("behind Vite's dev proxy, with no options on the server", async (t) => {
   await assertBotsPlay(url);
 });
 
-/** A private authority, and its certificate for 127.0.0.1. The folder is also a home where Chromium trusts it. */
-function makeAuthority() {
-  const folder = scratchFolder();
-  const run = (line) => execFileSync(line.split(" ")[0], line.split(" ").slice(1), { cwd: folder, stdio: "pipe" });
-  const issue = "openssl req -x509 -newkey rsa:2048 -noenc -days 90";
-  run(`${issue} -subj /CN=authority -keyout ca.key -out ca.pem`);
-  const extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-  run(`${issue} -subj /CN=server -keyout key.pem -out chain.pem -CA ca.pem -CAkey ca.key ${extensions}`);
-  mkdirSync(join(folder, ".pki/nssdb"), { recursive: true });
-  run("certutil -d sql:.pki/nssdb -N --empty-password");
-  run("certutil -d sql:.pki/nssdb -A -n authority -t C,, -i ca.pem");
-  return folder;
+/** A home in which Chromium trusts the authority. */
+function homeTrusting({ cert }) {
+  const home = scratchFolder();
+  const store = join(home, ".pki/nssdb");
+  mkdirSync(store, { recursive: true });
+  execFileSync("certutil", ["-d", `sql:${store}`, "-N", "--empty-password"]);
+  execFileSync("certutil", ["-d", `sql:${store}`, "-A", "-n", "authority", "-t", "C,,", "-i", cert]);
+  return home;
 }
 
 test("on HTTPS with an operator's certificate, which clients verify", async (t) => {
-  const home = makeAuthority();
-  const files = ["--tls-cert", join(home, "chain.pem"), "--tls-key", join(home, "key.pem")];
+  const root = makeAuthority();
+  const home = homeTrusting(root);
+  const { cert, key } = root.issue(["127.0.0.1"], { rsa: true });
+  const files = ["--tls-cert", cert, "--tls-key", key];
   const { port } = await serverFor(t, { args: files });
   const url = `https://127.0.0.1:${port}`;
   // Without the switch, Chromium takes only public authorities for WebTransport.
@@ -96,7 +95,7 @@ test("on HTTPS with an operator's certificate, which clients verify", async (t) 
   t.after(() => browser.close());
   await assertTabsPlay(t, url, url, browser);
 
-  const authority = ["--ca-file", join(home, "ca.pem")];
+  const authority = ["--ca-file", root.cert];
   await assertBotsPlay(url, ...authority);
   for (const transport of ["auto", "quic", "websocket"]) {
     assert.equal((await botsReport(url, transport)).error?.code, "bad_certificate");
