@@ -45,9 +45,11 @@ PlayerLink Delivery::open_link(ConnectionId connection, const PeerInfo& peer, Se
           .reliable_at = now};
 }
 
-void Delivery::begin_tick(TimePoint now) {
+std::span<const Seat> Delivery::begin_tick(std::span<const Seat> present, TimePoint now) {
   catching_up_ = schedule_->due(history_->tick() + stale_ticks) <= now && history_->tick() % stale_ticks != 0;
-  if (interest_.matters()) interest_.update();
+  if (!interest_.matters()) return present;
+  interest_.update();
+  return interest_.by_neighbourhood(present);
 }
 
 bool Delivery::keeps_up(const Player& player, TimePoint now) {

@@ -18,8 +18,8 @@ class Delivery {
   const SharedEncoder& encoder() const { return encoder_; }
   PlayerLink open_link(ConnectionId connection, const PeerInfo& peer, Seat seat, TimePoint now) const;
 
-  /// After each step, before `deliver`.
-  void begin_tick(TimePoint now);
+  /// After each step. Gives the seats in the order in which to `deliver` to them.
+  std::span<const Seat> begin_tick(std::span<const Seat> present, TimePoint now);
   /// A refusal means that the player's connection must be closed with it.
   std::optional<Refusal> deliver(Seat seat, Player& player, TimePoint now);
   /// Answers at once when the next snapshot is too far off to travel with.

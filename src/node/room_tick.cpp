@@ -17,8 +17,7 @@ bool Room::tick_if_due(TransportListener& listener, TimePoint now) {
     connections_->log("room " + settings_.id + ": as_seen_by was given a copy; pass the game's own member or entity",
                       now);
   }
-  delivery_.begin_tick(now);
-  for (const Seat seat : present_) {
+  for (const Seat seat : delivery_.begin_tick(present_, now)) {
     if (std::exchange(player(seat).missed_message, false)) handle_full_outbox(seat, now);
     if (const auto refusal = delivery_.deliver(seat, player(seat), now)) refuse(seat, *refusal, now);
   }

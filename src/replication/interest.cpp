@@ -36,7 +36,10 @@ Interest::Interest(const History& history, void* game, int seats) : history_(&hi
       sections, [](const Section& each) { return each.filtered || each.layout.has_fields_for(Audience::owner); });
   if (!matters_) return;
   viewpoints_.resize(static_cast<std::size_t>(seats));
-  for (const Section& section : sections) parts_.push_back({&section, static_cast<std::uint16_t>(parts_.size())});
+  for (const Section& section : sections) {
+    parts_.push_back({&section, static_cast<std::uint16_t>(parts_.size())});
+    if (section.filtered) widest_radius_ = std::max(widest_radius_, section.binding.filter->radius);
+  }
 }
 
 void Interest::update() {
@@ -69,6 +72,21 @@ void Interest::index_rows(Part& part) {
     if (filter.viewpoint) viewpoints_[index_of(row.owner)].push_back(row.point);
   }
   if (filter.place) part.grid.build(items_, filter.radius);
+}
+
+std::span<const Seat> Interest::by_neighbourhood(std::span<const Seat> seats) {
+  if (widest_radius_ == 0) return seats;
+  by_place_.clear();
+  for (const Seat seat : seats) {
+    const std::vector<Point>& points = viewpoints_[index_of(seat)];
+    const Point point = points.empty() ? Point{} : points.front();
+    const double strip = 2 * widest_radius_;
+    by_place_.push_back({{std::floor(point[2] / strip), std::floor(point[1] / strip), point[0]}, seat});
+  }
+  std::ranges::sort(by_place_);
+  order_.clear();
+  for (const auto& [place, seat] : by_place_) order_.push_back(seat);
+  return order_;
 }
 
 bool Interest::refresh(Seat viewer, std::vector<RowRef>& seen) {

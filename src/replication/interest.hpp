@@ -18,6 +18,10 @@ class Interest {
   /// After each `History::record`.
   void update();
 
+  /// The same seats, with neighbours together. Serving them in this order finds their rows in the cache, however large
+  /// the world is. Valid until the next call.
+  std::span<const Seat> by_neighbourhood(std::span<const Seat> seats);
+
   /// Brings what a player sees up to date, in order of `client_slot`. False if nothing changed.
   bool refresh(Seat viewer, std::vector<RowRef>& seen);
 
@@ -62,6 +66,7 @@ class Interest {
   std::vector<Part> parts_;
   /// By seat.
   std::vector<std::vector<Point>> viewpoints_;
+  double widest_radius_ = 0;
   std::uint64_t visit_ = 0;
 
   // Reused on each call.
@@ -69,6 +74,8 @@ class Interest {
   std::vector<RowRef> kept_;
   std::vector<std::uint32_t> newcomers_;
   std::vector<RowRef> result_;
+  std::vector<std::pair<Point, Seat>> by_place_;
+  std::vector<Seat> order_;
 };
 
 }  // namespace tickline

@@ -4,6 +4,17 @@
 
 namespace tickline {
 
+void SharedEncoder::prefetch(const RowRef& row, Baseline baseline) const {
+  TickNumber tick = history_->tick();
+  if (slots_[row.slot].tick == tick) return;
+  const Section& section = history_->model().sections()[row.section];
+  for (const unsigned gap : {0U, baseline.age(), baseline.second_gap(), baseline.third_gap()}) {
+    tick -= gap;
+    const Lanes& lanes = history_->frame(tick).sections[row.section];
+    if (row.index * section.stride() < lanes.size()) prefetch_object(lanes[row.index * section.stride()]);
+  }
+}
+
 RowCode SharedEncoder::find_or_encode(const RowRef& row, Baseline baseline) {
   if (tick_ != history_->tick()) {
     tick_ = history_->tick();

@@ -42,6 +42,9 @@ class SharedEncoder {
     tickline::prefetch(std::span(slots_).first(std::min(slots_.size(), history_->living().size())));
   }
 
+  /// A hint that `code` is about to be called for a row that is far from the last.
+  void prefetch(const RowRef& row, Baseline baseline) const;
+
   /// Rows encoded so far, however many packets they went into.
   std::uint64_t encoded_count() const { return encoded_count_; }
 

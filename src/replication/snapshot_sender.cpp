@@ -130,6 +130,7 @@ void SnapshotSender::begin(SharedEncoder& encoder, Interest* interest) {
   if (changed || has_settled_removals_) track(interest != nullptr ? seen_ : history.living(), tick);
 
   usual_baseline_ = held_.baseline_for(tick);
+  for (const RowRef& row : seen_) encoder.prefetch(row, usual_baseline_);
   items_.resize(entries_.size());
   std::size_t count = 0;
   std::size_t bits = 0;

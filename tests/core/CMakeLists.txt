@@ -4,6 +4,7 @@ tickline_add_test(
           bad_client_test.cpp
           budget_test.cpp
           examples_test.cpp
+          golden_test.cpp
           hidden_fields_test.cpp
           input_buffer_test.cpp
           interest_test.cpp
@@ -18,3 +19,4 @@ tickline_add_test(
           view_test.cpp
           wire_test.cpp
   LIBRARIES tickline_sim)
+set_property(SOURCE golden_test.cpp PROPERTY COMPILE_DEFINITIONS "TICKLINE_GOLDEN=\"${TICKLINE_ROOT}/tests/golden\"")
