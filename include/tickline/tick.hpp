@@ -117,6 +117,7 @@ class Tick {
   bool has(Seat seat) const { return index_of(seat) < data_->states.size(); }
   template <class Part>
   const Part& rewound(Seat seat, const Part& part) const {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): as_seen_by takes no temporary.
     if (data_->past == nullptr || !has(seat)) return part;
     return *static_cast<const Part*>(
         data_->past->rewind(seat, data_->states[index_of(seat)].view_lag, &part, sizeof part));
