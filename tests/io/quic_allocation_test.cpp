@@ -25,6 +25,7 @@ namespace {
 TEST(QuicServer, AllocatesNothingInASteadyTick) {
   QuicRig rig;
   RawClient& client = rig.connect_raw();
+  rig.server->receive_on_demand(rig.last());
   rig.packets.reserve(1200);
   const std::string message = patterned(300);
   const auto allocations_in = [&](int ticks, TimePoint& time) {
@@ -37,6 +38,7 @@ TEST(QuicServer, AllocatesNothingInASteadyTick) {
 
       const std::size_t before = allocations;
       rig.server->poll(rig, time);
+      rig.server->receive(rig.last(), rig, time);
       rig.server->send(rig.last(), Lane::unreliable, as_bytes(message));
       rig.send(Lane::reliable, message);
       rig.server->send_batch(time);

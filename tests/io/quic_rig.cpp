@@ -65,6 +65,7 @@ void QuicRig::step() {
   if (virtual_time_) *virtual_time_ += 1ms;
   if (server) {
     server->poll(*this, time());
+    for (const ConnectionId connection : opened) server->receive(connection, *this, time());
     server->send_batch(time());
   }
   if (relay) relay->poll(time());

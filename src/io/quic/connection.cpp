@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
+
 namespace tickline::io::quic {
 namespace {
 
@@ -35,6 +37,15 @@ std::string_view shortened_reason(std::string_view reason) {
 void Inbox::add(StreamId stream, Bytes data, bool last) {
   items.push_back({stream, bytes.size(), data.size(), last});
   bytes.insert(bytes.end(), data.begin(), data.end());
+}
+
+void Connection::prefetch() const {
+  prefetch_object(*this);
+  // Its type is opaque, and a little larger than this. `tickline::prefetch` takes a kilobyte at a time.
+  const auto* state = reinterpret_cast<const std::byte*>(conn_);
+  for (std::size_t part = 0; part < 8; ++part) {
+    tickline::prefetch(std::span(state + part * limits::kilobyte, limits::kilobyte));
+  }
 }
 
 void Connection::read(const Arrival& arrival, Inbox& inbox) {

@@ -62,6 +62,7 @@ class Connection {
   Connection& operator=(const Connection&) = delete;
   ~Connection();
 
+  void prefetch() const;
   /// Replaces what the inbox holds.
   void read(const Arrival& arrival, Inbox& inbox);
   /// Runs the timers, and writes what may be sent. Returns how many packets held a datagram or new stream data.

@@ -37,7 +37,7 @@ void Dispatcher::dispatch(const Arrival& arrival, TransportListener& listener) {
   if ((bytes[0] & long_header_bit) == 0) {
     const Bytes id = bytes.subspan(1, limits::connection_id_bytes);
     if (Session* session = table_.find(id)) {
-      session->read(arrival, listener);
+      session->handle(arrival, listener);
     } else if (spent_ < 2 * limits::handshake_time_per_poll) {
       const Stopwatch stopwatch(spent_);
       table_.stateless.send_reset(arrival, id, table_.now);
@@ -65,7 +65,7 @@ void Dispatcher::handle_handshake(const Arrival& arrival, Bytes id, TransportLis
   const Stopwatch stopwatch(spent_);
   ngtcp2_pkt_hd header{};
   if (session != nullptr) {
-    session->read(arrival, listener);
+    session->handle(arrival, listener);
   } else if (accepting_ && ngtcp2_accept(&header, arrival.bytes.data(), arrival.bytes.size()) == 0) {
     handle_stranger(arrival, header, listener);
   }
@@ -98,7 +98,7 @@ void Dispatcher::handle_stranger(const Arrival& arrival, const ngtcp2_pkt_hd& he
     table_.stateless.send_retry(arrival, header, table_.now);
     return;
   }
-  if (Session* session = Session::start(table_, arrival, opening, std::move(place))) session->read(arrival, listener);
+  if (Session* session = Session::start(table_, arrival, opening, std::move(place))) session->handle(arrival, listener);
 }
 
 std::optional<ngtcp2_cid> Dispatcher::verified_id(const Arrival& arrival, const ngtcp2_pkt_hd& header) {

@@ -38,6 +38,8 @@ constexpr std::size_t one_way_streams = 6;
 /// UDP packets that neither deliver a packet nor answer one of ours. Past this rate a connection's are not decrypted.
 constexpr double idle_packets_per_second = 200;
 constexpr double idle_packet_burst = 1000;
+/// What may wait for a connection's tick. More is read at once.
+constexpr std::size_t held_bytes = 2 * kilobyte;
 constexpr int server_socket_bytes = 4 * megabyte;
 constexpr int client_socket_bytes = megabyte;
 constexpr std::size_t server_packets_per_poll = 2048;

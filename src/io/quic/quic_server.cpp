@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/prefetch.hpp"
 #include "io/quic/dispatcher.hpp"
 #include "io/quic/session.hpp"
 
@@ -163,10 +162,13 @@ void QuicServer::receive_on_demand(ConnectionId connection) {
 }
 
 void QuicServer::prefetch(ConnectionId connection) const {
-  if (const Session* session = parts_->table.find(connection)) prefetch_object(*session);
+  if (const Session* session = parts_->table.find(connection)) session->prefetch();
 }
 
 // The poll before the tick has read the one socket for everybody.
-void QuicServer::receive(ConnectionId /*connection*/, TransportListener& /*listener*/, TimePoint /*now*/) {}
+void QuicServer::receive(ConnectionId connection, TransportListener& listener, TimePoint now) {
+  parts_->table.now = std::max(parts_->table.now, now);
+  if (Session* session = parts_->table.find(connection)) session->receive(listener);
+}
 
 }  // namespace tickline::io

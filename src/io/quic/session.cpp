@@ -8,6 +8,7 @@ namespace tickline::io::quic {
 
 Session::Session(SessionTable& table)
     : table_(table),
+      scheduled_at_(table.now),
       stage_deadline_(table.now + table.config.handshake_timeout),
       allowance_(limits::idle_packets_per_second, limits::idle_packet_burst, table.now),
       lane_(table.config.max_message_bytes) {}
@@ -143,8 +144,8 @@ void Session::write() {
 }
 
 void Session::reschedule() {
-  const TimePoint deadline = std::min(connection_->deadline(), stage_deadline_);
-  if (deadline == entry_->first) return;
+  const TimePoint deadline = rides_on_ticks() ? TimePoint::max() : std::min(connection_->deadline(), stage_deadline_);
+  if (deadline == std::exchange(scheduled_at_, deadline)) return;
   auto node = table_.schedule.extract(entry_);
   node.key() = deadline;
   entry_ = table_.schedule.insert(std::move(node));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/quic/held_packets.hpp"
 #include "io/quic/session_table.hpp"
 #include "io/quic/web_transport.hpp"
 
@@ -15,7 +16,11 @@ class Session : public IdIssuer {
   Session& operator=(const Session&) = delete;
   ~Session() override;
 
-  void read(const Arrival& arrival, TransportListener& listener);
+  /// Reads the packet, or keeps it for `receive`: reading just before writing finds the state in the cache.
+  void handle(const Arrival& arrival, TransportListener& listener);
+  void prefetch() const;
+  /// Reads what was kept, and runs the timers.
+  void receive(TransportListener& listener);
   /// For when its time in the schedule has come. False if it is over, and may be destroyed.
   bool attend();
 
@@ -40,6 +45,7 @@ class Session : public IdIssuer {
   void retire_id(const ngtcp2_cid& id) override;
 
   // What arrives, in session_input.cpp.
+  void read(const Arrival& arrival, TransportListener& listener);
   void finish_handshake();
   void take_native(const Inbox::Item& item, Bytes bytes, TransportListener& listener, TimePoint arrived);
   void take_http3(const Inbox::Item& item, Bytes bytes, TransportListener& listener, TimePoint arrived);
@@ -55,6 +61,8 @@ class Session : public IdIssuer {
   void advance_closing();
   void enter_closed_stage();
   void write();
+  /// The room's ticks do all that it needs.
+  bool rides_on_ticks() const { return on_demand_ && stream_backlog_ == 0 && datagram_backlog_ == 0; }
   void reschedule();
   void count_as_unproved(bool unproved);
 
@@ -67,6 +75,9 @@ class Session : public IdIssuer {
   bool on_demand_ = false;
   bool unproved_ = false;
   bool session_accepted_ = false;
+  HeldPackets held_;
+  /// As in its entry.
+  TimePoint scheduled_at_;
   TimePoint stage_deadline_;
   TokenBucket allowance_;
   std::size_t stream_backlog_ = 0;

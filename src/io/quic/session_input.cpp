@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/prefetch.hpp"
 #include "io/quic/session.hpp"
 
 namespace tickline::io::quic {
@@ -18,6 +19,28 @@ std::optional<HttpResponse> refusal_of(const HttpRequest& request, const QuicSer
 }
 
 }  // namespace
+
+void Session::handle(const Arrival& arrival, TransportListener& listener) {
+  if (rides_on_ticks() && held_.add(arrival)) return;
+  held_.release([&](const Arrival& earlier) { read(earlier, listener); });
+  read(arrival, listener);
+  if (rides_on_ticks() && connection_->deadline() <= table_.now) write();
+  reschedule();
+}
+
+void Session::prefetch() const {
+  prefetch_object(*this);
+  connection_->prefetch();
+}
+
+void Session::receive(TransportListener& listener) {
+  if (!on_demand_) return;
+  // What falls due through these packets can wait for the flush that follows.
+  const bool overdue = connection_->deadline() <= table_.now;
+  held_.release([&](const Arrival& arrival) { read(arrival, listener); });
+  if (overdue || connection_->ending()) write();
+  reschedule();
+}
 
 void Session::read(const Arrival& arrival, TransportListener& listener) {
   if (stage_ == Stage::closed) {
@@ -38,7 +61,6 @@ void Session::read(const Arrival& arrival, TransportListener& listener) {
     }
   }
   advance_closing();
-  reschedule();
 }
 
 void Session::finish_handshake() {
