@@ -82,6 +82,19 @@ TEST(QuicLanes, WakeTheServerOnlyUntilATickReadsForThem) {
   EXPECT_NE(rig.server->wake_source(), nullptr);
 }
 
+TEST(QuicLanes, AreReadDuringALongRunOfTicksWithoutTellingOfOthers) {
+  QuicRig rig;
+  TestClient& unseated = rig.connect();
+  TestClient& seated = rig.connect();
+  rig.server->receive_on_demand(rig.last());
+  unseated.send(Lane::unreliable, "hello");
+  seated.send(Lane::unreliable, "input");
+  for (int i = 0; i < 100'000; ++i) rig.server->receive(rig.last(), rig, now());
+  EXPECT_THAT(rig.packets, ElementsAre("input"));
+  rig.step();
+  EXPECT_THAT(rig.packets, ElementsAre("input", "hello"));
+}
+
 TEST(QuicClosing, DeliversTheRefusalFirstEvenUnderLoss) {
   QuicRig rig;
   UdpRelay& relay = rig.add_relay();

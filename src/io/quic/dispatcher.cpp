@@ -55,6 +55,14 @@ void Dispatcher::dispatch(const Arrival& arrival, TransportListener& listener) {
   }
 }
 
+void Dispatcher::set_aside(const Arrival& arrival) {
+  const Bytes bytes = arrival.bytes;
+  if (bytes.size() <= limits::connection_id_bytes) return;
+  Session* session =
+      (bytes[0] & long_header_bit) == 0 ? table_.find(bytes.subspan(1, limits::connection_id_bytes)) : nullptr;
+  if (session == nullptr || !session->hold(arrival)) put_off(arrival);
+}
+
 // Any such packet may be the one that completes a ClientHello, and so costs a key exchange and a signature.
 void Dispatcher::handle_handshake(const Arrival& arrival, Bytes id, TransportListener& listener) {
   Session* session = table_.find(id);

@@ -14,6 +14,8 @@ class Dispatcher {
   /// Renews the share, and spends it first on what the last poll left.
   void begin_poll(TransportListener& listener);
   void dispatch(const Arrival& arrival, TransportListener& listener);
+  /// Keeps the packet for its session's tick or for the next poll, and tells the listener nothing.
+  void set_aside(const Arrival& arrival);
   bool has_waiting() const { return !waiting_.empty(); }
   void stop_accepting() { accepting_ = false; }
 

@@ -33,11 +33,12 @@ struct QuicServer::Parts {
         socket_capacity(socket.packet_capacity()),
         table(std::move(config), limits, ids, std::move(socket), port) {}
 
-  void read_socket(TransportListener& listener) {
+  void read_socket(const auto& take) {
+    receives_since_read = 0;
     for (packets_read = 0; packets_read < quic::limits::server_packets_per_poll;) {
       const auto arrivals = incoming.read(table.socket, polled_at);
       if (!arrivals) return;
-      for (const quic::Arrival& arrival : *arrivals) dispatcher.dispatch(arrival, listener);
+      for (const quic::Arrival& arrival : *arrivals) take(arrival);
       packets_read += arrivals->size();
       if (arrivals->size() < incoming.capacity()) return;
     }
@@ -67,6 +68,7 @@ struct QuicServer::Parts {
   quic::ReceiveBatch incoming{packets_per_read};
   TimePoint polled_at;
   std::size_t packets_read = 0;
+  std::size_t receives_since_read = 0;
 };
 
 Result<std::unique_ptr<QuicServer>> QuicServer::listen(QuicServerConfig config, ConnectionLimits& limits,
@@ -92,7 +94,7 @@ void QuicServer::poll(TransportListener& listener, TimePoint now) {
   table.now = std::max(table.now, now);
   parts_->polled_at = now;
   parts_->dispatcher.begin_poll(listener);
-  parts_->read_socket(listener);
+  parts_->read_socket([&](const quic::Arrival& arrival) { parts_->dispatcher.dispatch(arrival, listener); });
   table.attend();
   // One at a time, because the listener's own calls may add to the list or take from it.
   while (!table.dropped.empty()) {
@@ -165,9 +167,13 @@ void QuicServer::prefetch(ConnectionId connection) const {
   if (const Session* session = parts_->table.find(connection)) session->prefetch();
 }
 
-// The poll before the tick has read the one socket for everybody.
 void QuicServer::receive(ConnectionId connection, TransportListener& listener, TimePoint now) {
   parts_->table.now = std::max(parts_->table.now, now);
+  // The poll before the ticks has read the socket for everybody, but a small buffer can fill while many rooms tick.
+  parts_->receives_since_read += 1;
+  if (parts_->receives_since_read >= parts_->socket_capacity / 4) {
+    parts_->read_socket([&](const quic::Arrival& arrival) { parts_->dispatcher.set_aside(arrival); });
+  }
   if (Session* session = parts_->table.find(connection)) session->receive(listener);
 }
 

@@ -18,6 +18,8 @@ class Session : public IdIssuer {
 
   /// Reads the packet, or keeps it for `receive`: reading just before writing finds the state in the cache.
   void handle(const Arrival& arrival, TransportListener& listener);
+  /// False if it can't keep the packet.
+  bool hold(const Arrival& arrival) { return rides_on_ticks() && held_.add(arrival); }
   void prefetch() const;
   /// Reads what was kept, and runs the timers.
   void receive(TransportListener& listener);

@@ -21,7 +21,7 @@ std::optional<HttpResponse> refusal_of(const HttpRequest& request, const QuicSer
 }  // namespace
 
 void Session::handle(const Arrival& arrival, TransportListener& listener) {
-  if (rides_on_ticks() && held_.add(arrival)) return;
+  if (hold(arrival)) return;
   held_.release([&](const Arrival& earlier) { read(earlier, listener); });
   read(arrival, listener);
   if (rides_on_ticks() && connection_->deadline() <= table_.now) write();
