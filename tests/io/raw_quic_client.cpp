@@ -11,7 +11,8 @@ RawClient::RawClient(const Endpoint& server, std::shared_ptr<const Trust> trust,
 
 void RawClient::poll(TimePoint now) {
   if (paused) return;
-  for (const quic::Arrival& arrival : incoming_.read(socket, now).value_or(std::span<const quic::Arrival>())) {
+  const auto arrivals = incoming_.read(socket, now).value_or(std::span<const quic::Arrival>());
+  for (const quic::Arrival& arrival : arrivals) {
     connection->read(arrival, inbox_);
     for (const quic::Inbox::Item& item : inbox_.items) {
       const Bytes bytes = inbox_.bytes_of(item);

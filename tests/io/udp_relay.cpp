@@ -28,7 +28,8 @@ void UdpRelay::poll(TimePoint now) {
 }
 
 void UdpRelay::take_from(const quic::UdpSocket& socket, bool upward, TimePoint now) {
-  for (const quic::Arrival& arrival : incoming_.read(socket, now).value_or(std::span<const quic::Arrival>())) {
+  const auto arrivals = incoming_.read(socket, now).value_or(std::span<const quic::Arrival>());
+  for (const quic::Arrival& arrival : arrivals) {
     if (upward) client_ = arrival.path.remote;
     ++(upward ? packets_up : packets_down);
     if (std::bernoulli_distribution(loss)(random_)) continue;
