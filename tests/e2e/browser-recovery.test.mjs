@@ -80,7 +80,7 @@ test("a tab with no frames and no timers keeps its seat, and is right on its fir
 test("a page restored from the back/forward cache joins its room again", async (t) => {
   const server = await serverFor(t);
   const profile = await profileFor(t, server.url);
-  const [traveller, watcher] = [await profile.open("/arena/"), await profile.open("/arena/")];
+  const [traveller, watcher] = [await profile.open("/arena/?transport=webtransport"), await profile.open("/arena/")];
   const ships = (count) => waitFor(watcher, (wanted) => window.tickline.world.ships.length === wanted, count);
   await ships(2);
   const { publicKey } = await clientOf(traveller);

@@ -92,7 +92,7 @@ test("a stalled server keeps its QUIC clients, and a new one is found under its 
   await playsOn(tab);
 });
 
-test("datagrams go out through either of the standard's two interfaces", async (t) => {
+test("WebTransport works with either interface for datagrams, and a stream cut anywhere", async (t) => {
   const server = await serverFor(t);
   const onlyNew = () => {
     const { prototype } = WebTransportDatagramDuplexStream;
@@ -100,7 +100,17 @@ test("datagrams go out through either of the standard's two interfaces", async (
     delete prototype.writable;
   };
   const onlyOld = () => delete WebTransportDatagramDuplexStream.prototype.createWritable;
-  for (const prepare of [onlyNew, onlyOld]) {
+  const byteByByte = () => {
+    const { createBidirectionalStream } = WebTransport.prototype;
+    const transform = (chunk, out) => {
+      for (const byte of chunk) out.enqueue(Uint8Array.of(byte));
+    };
+    WebTransport.prototype.createBidirectionalStream = async function () {
+      const { readable, writable } = await createBidirectionalStream.call(this);
+      return { writable, readable: readable.pipeThrough(new TransformStream({ transform })) };
+    };
+  };
+  for (const prepare of [onlyNew, onlyOld, byteByByte]) {
     await playsOn(await sdkTab(t, server.url, { ...PLAZA, transport: "webtransport" }, { prepare }));
   }
 });
