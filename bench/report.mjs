@@ -59,7 +59,7 @@ export function formatReport({ machine, seconds, warmup, repeats, servers, codec
   const targetRows = targets.map(({ target, measured, met }) => [target, measured, met ? "met" : "MISSED"]);
   const runs = repeats === 1 ? "one run" : `medians of ${repeats} runs`;
   return [
-    `${machine}; ${runs} of ${seconds} s after ${warmup} s of warm-up`,
+    Object.keys(servers).length > 0 ? `${machine}; ${runs} of ${seconds} s after ${warmup} s of warm-up` : machine,
     ...table(["Size", "Server", ...COLUMNS.map(({ title }) => title)], Object.entries(servers).flatMap(serverRows), 2),
     ...table(["Tracks", "Baseline age", "Bits/entity-tick", "Largest error m"], codecRows, 1),
     ...table(["Transport", ...LOSS_COLUMNS.map(({ title }) => title)], loss.map(lossRow), 1),

@@ -8,8 +8,8 @@ namespace {
 
 /// WebSocket starts this long after a discovery that has not answered.
 constexpr Duration discovery_head_start = 250ms;
-/// QUIC gets this and twice the discovery's time, which covers its own round trips.
-constexpr Duration least_head_start = 200ms;
+/// QUIC gets this and twice the discovery's time, which cover its own round trips and one lost packet's repeat.
+constexpr Duration least_head_start = 400ms;
 constexpr Duration longest_head_start = 1500ms;
 /// Shorter than the link's own patience, so that the error can name the cause.
 constexpr Duration patience_without_web_socket = 8s;

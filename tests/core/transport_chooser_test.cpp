@@ -94,7 +94,7 @@ TEST(TransportChooser, PromptQuicWinsBeforeWebSocketStarts) {
 }
 
 TEST(TransportChooser, BlockedUdpCostsAHeadStartThatGrowsWithTheRoundTrip) {
-  for (const auto& [round_trip, head_start] : {std::pair{0ms, 200ms}, {100ms, 400ms}}) {
+  for (const auto& [round_trip, head_start] : {std::pair{0ms, 400ms}, {100ms, 600ms}}) {
     Dialing client;
     client.run_for(round_trip);
     client.offer();
