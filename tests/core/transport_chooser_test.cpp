@@ -16,7 +16,7 @@ using Channels = std::set<Channel>;
 class Dialing : private Dialer, private ClientLink::Listener {
  public:
   explicit Dialing(std::optional<TransportKind> only = std::nullopt)
-      : chooser(only, *this), link({}, chooser, signer_, *this) {
+      : chooser(only, *this), link({}, chooser, signer, *this) {
     chooser.report_to(link);
     update();
   }
@@ -76,7 +76,7 @@ class Dialing : private Dialer, private ClientLink::Listener {
   void handle_status(Status /*status*/) override {}
   std::size_t unread_messages() const override { return 0; }
 
-  static inline const FakeSigner signer_{1};
+  static inline const FakeSigner signer{1};
 };
 
 std::string error_of(const Dialing& client) {
