@@ -95,12 +95,13 @@ void SnapshotSender::prefetch() const {
 }
 
 void SnapshotSender::track(std::span<const RowRef> living, TickNumber tick) {
+  // A slot keeps its priority, or one whose rows come and go quickly would never be put right.
   merged_.clear();
   auto old = entries_.begin();
   const auto drop_until = [&](std::uint32_t slot) {
     for (; old != entries_.end() && old->row.client_slot < slot; ++old) {
       if (!old->gone()) {
-        merged_.push_back({.row = {.client_slot = old->row.client_slot}, .since = tick});
+        merged_.push_back({.row = {.client_slot = old->row.client_slot}, .priority = old->priority, .since = tick});
       } else if (!old->held.any_since(old->since)) {
         merged_.push_back(*old);
       }
@@ -112,7 +113,6 @@ void SnapshotSender::track(std::span<const RowRef> living, TickNumber tick) {
       merged_.push_back({.row = row, .since = tick});
       continue;
     }
-    // A slot keeps its wait, or one whose rows come and go quickly would never be put right.
     merged_.push_back(old->row == row ? *old : Entry{.row = row, .priority = old->priority, .since = tick});
     ++old;
   }
@@ -148,10 +148,24 @@ void SnapshotSender::begin(SharedEncoder& encoder, Interest* interest) {
 
   saved_bytes_ = std::min(saved_bytes_, max_saved_bytes) + limits_.budget_bytes;
   const double room_bytes = std::min(saved_bytes_ - SnapshotHeader::size, static_cast<double>(limits_.tick_bytes));
-  if (static_cast<double>(bits) <= room_bytes * 8) return;
+  if (all_fit(bits, room_bytes)) return;
   put_avatars_first(history);
   add_priorities(history, interest);
   defer_by_priority(room_bytes);
+}
+
+bool SnapshotSender::all_fit(std::size_t row_bits, double room_bytes) const {
+  const auto fits = [&](std::size_t bits) { return static_cast<double>(bits) <= room_bytes * 8; };
+  if (fits(row_bits + items_.size() * max_lead_in_bits)) return true;
+  // Passing over the slots between small changes can take more than the changes do.
+  std::size_t run_bits = 0;
+  std::uint32_t cursor = 0;
+  for (const Item& item : items_) {
+    const std::uint32_t slot = entries_[item.entry].row.client_slot;
+    if (slot != cursor) run_bits += 2 + 2 * std::size_t{bits_for(slot - cursor)};
+    cursor = slot + 1;
+  }
+  return fits(row_bits + run_bits);
 }
 
 bool SnapshotSender::owns(const History& history, const Entry& entry) const {

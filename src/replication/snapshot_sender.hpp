@@ -12,7 +12,7 @@ struct SnapshotLimits {
   /// A packet that is written will arrive, so it serves as a baseline at once.
   bool stream = true;
   std::size_t packet_bytes = 16UL * 1024;
-  /// The most for one snapshot. When it needs more, rows go by their accumulated priority.
+  /// About the most for one snapshot. When it needs more, rows go by their accumulated priority.
   std::size_t tick_bytes = 16UL * 1024;
   /// The most for a snapshot on average, headers included.
   double budget_bytes = 1e9;
@@ -66,6 +66,7 @@ class SnapshotSender {
   class PacketBuilder;
 
   void track(std::span<const RowRef> living, TickNumber tick);
+  bool all_fit(std::size_t row_bits, double room_bytes) const;
   bool owns(const History& history, const Entry& entry) const;
   /// An avatar is the first row that the viewer owns in a table.
   void put_avatars_first(const History& history);

@@ -25,6 +25,23 @@ void add_restless_herd(Camp& camp, int count) {
   };
 }
 
+struct Fly {
+  bool lit = false;
+  static constexpr void fields(auto& self, auto& field) { field("lit", self.lit); }
+};
+
+/// Its changes are so small that skipping the rows between them costs as much again.
+struct Meadow {
+  using Input = Camp::Input;
+  Table<Fly, 12000> flies;
+  bool blinking = false;
+
+  static constexpr void fields(auto& self, auto& field) { field("flies", self.flies); }
+  void step(Tick<Input>& /*tick*/) {
+    for (auto& fly : flies) fly.lit ^= blinking && std::to_underlying(fly.id()) % 4 == 0;
+  }
+};
+
 TEST(Budget, IsKeptAndUsedWhileNothingStarvesAndTheNearAreFresher) {
   for (const bool stream : {true, false}) {
     RoomOf<Camp> server({.max_snapshot_bytes_per_second = 6000});
@@ -70,6 +87,42 @@ TEST(Budget, ARowLargerThanASnapshotsShareStillGoes) {
   EXPECT_EQ(player.world().deer.find(deer.id())->story, deer.story);
   EXPECT_LE(meter.bytes, 3 * 1000 + 200U);
   EXPECT_EQ(player.client.core().link().status(), Status::connected);
+}
+
+TEST(Budget, ADeadRowIsRemovedThoughItsSlotKeepsFillingAndEmptying) {
+  for (const bool stream : {true, false}) {
+    RoomOf<Camp> server({.max_snapshot_bytes_per_second = 2000});
+    const EntityId first = add_deer(server.game, {}).id();
+    add_restless_herd(server.game, 200);
+    auto& player = server.join({.rtt = 40ms, .stream = stream});
+    server.run_for(5s);
+    ASSERT_NE(player.world().deer.find(first), nullptr);
+    EntityId latest = first;
+    server.game.script = [&, herd = server.game.script](auto& tick) {
+      herd(tick);
+      server.game.deer.despawn(latest);
+      if (tick.number() % 4 == 0) latest = add_deer(server.game, {}).id();
+    };
+    server.run_for(10s);
+    EXPECT_EQ(player.world().deer.find(first), nullptr);
+  }
+}
+
+TEST(Budget, ASnapshotOfScatteredSmallChangesKeepsToItsLimit) {
+  RoomOf<Meadow> server;
+  while (server.game.flies.spawn() != nullptr) continue;
+  auto& player = server.join();
+  server.run_for(1s);
+  std::map<std::uint16_t, std::size_t> bytes_by_tick;
+  player.client.watch_downlink = [&](Bytes packet) {
+    BitReader in(packet);
+    if (type_of(packet) == MessageType::snapshot) bytes_by_tick[SnapshotHeader::read(in).tick] += packet.size();
+  };
+  server.game.blinking = true;
+  server.run_for(500ms);
+  const std::size_t most = std::ranges::max(std::views::values(bytes_by_tick));
+  EXPECT_GT(most, 1000U);
+  EXPECT_LE(most, SnapshotLimits::for_datagrams().tick_bytes);
 }
 
 TEST(SendRate, BelowTheTickRateMotionStaysSmoothAndPredictionExact) {
