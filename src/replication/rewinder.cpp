@@ -7,7 +7,13 @@
 namespace tickline {
 
 Rewinder::Rewinder(Game game, const History& history, void* live)
-    : game_(std::move(game)), history_(&history), live_(live) {}
+    : game_(std::move(game)), history_(&history), live_(live) {
+  for (const Section& section : game_.model->sections()) {
+    if (section.is_table()) break;
+    const auto [least, greatest] = std::ranges::minmax_element(section.layout.leaves(), {}, &Leaf::offset);
+    pages_.push_back({least->offset, greatest->offset + 1});
+  }
+}
 
 const void* Rewinder::rewind(Seat seat, ViewLag lag, const void* part, std::size_t size) {
   const std::size_t first = reinterpret_cast<std::uintptr_t>(part) - reinterpret_cast<std::uintptr_t>(live_);
@@ -26,16 +32,18 @@ const void* Rewinder::rewind(Seat seat, ViewLag lag, const void* part, std::size
   if (!copy_) copy_ = std::make_unique<Instance>(game_);
   const std::span<const Section> sections = game_.model->sections();
   for (std::size_t number = 0; number < sections.size(); ++number) {
-    if (sections[number].is_table()) {
-      restore_rows(number, moment, {first, first + size}, seat);
-    } else {
+    if (!sections[number].is_table()) {
       restore_page(number, moment, {first, first + size});
+      continue;
     }
+    restore_rows(number, moment, {first, first + size}, seat);
+    if (is_field_of_newcomer(sections[number], {first, first + size})) return part;
   }
   return static_cast<const std::byte*>(copy()) + first;
 }
 
 void Rewinder::restore_page(std::size_t number, Moment moment, Extent extent) {
+  if (extent.end <= pages_[number].first || extent.first >= pages_[number].end) return;
   const auto within = [&](const Leaf& leaf) { return leaf.offset >= extent.first && leaf.offset < extent.end; };
   if (std::ranges::any_of(game_.model->sections()[number].layout.leaves(), within))
     blend_into(copy(), number, 0, moment);
@@ -95,6 +103,14 @@ const std::uint32_t* Rewinder::blend_into(void* object, std::size_t number, std:
   blender_.blend(section, row, moment.share > 0 ? row_on(moment.tick + 1) : nullptr, moment.share, values_.data());
   section.layout.values_to_object(values_.data(), object);
   return row;
+}
+
+bool Rewinder::is_field_of_newcomer(const Section& section, Extent extent) const {
+  const detail::Binding& binding = section.binding;
+  if (extent.first < binding.offset || extent.end - extent.first >= binding.stride) return false;
+  const std::size_t index = (extent.first - binding.offset) / binding.stride;
+  return index < section.capacity &&
+         TableMemory(copy(), binding).header(index).generation != TableMemory(live_, binding).header(index).generation;
 }
 
 bool Rewinder::is_avatar(const Section& section, std::size_t index, Seat seat) const {

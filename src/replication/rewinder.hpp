@@ -38,11 +38,15 @@ class Rewinder : public detail::Past {
   void copy_live_row(const Section& section, std::size_t index);
   /// Null for a row that was not alive. Otherwise its values are written to `object`.
   const std::uint32_t* blend_into(void* object, std::size_t number, std::size_t index, Moment moment);
+  /// After `restore_rows`. The copy then holds some other entity's value there.
+  bool is_field_of_newcomer(const Section& section, Extent extent) const;
   bool is_avatar(const Section& section, std::size_t index, Seat seat) const;
 
   Game game_;
   const History* history_;
   void* live_;
+  /// Where each page's fields start, so that a call need not look at them all.
+  std::vector<Extent> pages_;
   /// Made on first use.
   std::unique_ptr<Instance> copy_;
   bool misused_ = false;

@@ -163,6 +163,25 @@ TEST(LagCompensation, NothingIsSeenOnTheWayOfAJumpOrBeforeItsBirth) {
   EXPECT_EQ(places, (std::set{0.F, 10.F}));
 }
 
+TEST(LagCompensation, AFieldOfAnEntityThatDidNotExistThenIsAsItIsNow) {
+  RoomOf<Camp> server;
+  Camp& camp = server.game;
+  Entity<Deer>& elder = add_deer(camp, {1, 0, 0});
+  const EntityId gone = add_deer(camp, {2, 0, 0}).id();
+  auto& player = server.join({.rtt = 200ms});
+  elder.position.x = 3;
+  camp.deer.despawn(gone);
+  const Deer& heir = add_deer(camp, {4, 0, 0});
+  const Deer& newborn = add_deer(camp, {5, 0, 0});
+  std::set<std::array<float, 3>> seen;
+  camp.script = [&](auto& tick) {
+    seen.insert({tick.as_seen_by(player.seat(), elder.position).x, tick.as_seen_by(player.seat(), heir).position.x,
+                 tick.as_seen_by(player.seat(), newborn.position.x)});
+  };
+  server.run_for(50ms);
+  EXPECT_EQ(seen, (std::set{std::array{1.F, 4.F, 5.F}}));
+}
+
 TEST(LagCompensation, AskingAboutACopyIsLogged) {
   std::string log;
   Simulation sim({.worlds = {World::of(game_of<Camp>())}, .log = [&](std::string_view line) { log += line; }}, 1);
