@@ -84,7 +84,8 @@ class WebTransportClient(NativeClient):
     async def open_lane(self):
         self.session = self._quic.get_next_available_stream_id()
         request = {b":method": b"CONNECT", b":protocol": b"webtransport", b":scheme": b"https"}
-        self.http.send_headers(self.session, [*request.items(), (b":authority", b"127.0.0.1"), (b":path", b"/v1/connect")])
+        request |= {b":authority": b"127.0.0.1", b":path": b"/v1/connect"}
+        self.http.send_headers(self.session, list(request.items()))
         self.transmit()
         assert dict(await self.response)[b":status"] == b"200"
         self.lane = self.http.create_webtransport_stream(self.session)
@@ -144,7 +145,8 @@ async def check_oversized(client, _):
 async def main(port, hashes, transport, name):
     kind = {"quic": NativeClient, "webtransport": WebTransportClient}[transport]
     # aioquic has no pinning, so the hash is compared below. It still checks the handshake's signature.
-    configuration = QuicConfiguration(alpn_protocols=[kind.ALPN], max_datagram_frame_size=1200, verify_mode=ssl.CERT_NONE)
+    configuration = QuicConfiguration(alpn_protocols=[kind.ALPN], max_datagram_frame_size=1200)
+    configuration.verify_mode = ssl.CERT_NONE
     async with connect("127.0.0.1", int(port), configuration=configuration, create_protocol=kind) as client:
         assert client._quic.tls._peer_certificate.fingerprint(SHA256()).hex() in hashes.split(",")
         await client.open_lane()

@@ -51,9 +51,9 @@ TEST(QuicTrust, RefusesACertificateThatIsNotThePinnedOne) {
 
 TEST(QuicTrust, ChecksTheChainAndTheName) {
   const TestAuthority authority;
-  const auto credentials = authority.credentials({"localhost"});
+  auto credentials = authority.credentials({"localhost"});
   std::vector<std::string> names;
-  QuicRig rig({.credentials = [&](std::string_view name) {
+  QuicRig rig({.credentials = [&names, credentials](std::string_view name) {
     names.emplace_back(name);
     return credentials;
   }});

@@ -39,7 +39,7 @@ TestClient& QuicRig::connect(const std::string& host) {
   return added;
 }
 
-void QuicRig::send(Lane lane, std::string_view text) {
+void QuicRig::send(Lane lane, std::string_view text) const {
   server->send(last(), lane, as_bytes(text));
   server->flush(last());
 }

@@ -43,7 +43,7 @@ class QuicRig : public TransportListener {
   UdpRelay& add_relay() { return relay.emplace(server->port()); }
 
   /// Sends and flushes, to `last()`.
-  void send(Lane lane, std::string_view text);
+  void send(Lane lane, std::string_view text) const;
   /// From here on, each step is a millisecond for the server, the relay and raw clients, however long it takes.
   void use_virtual_time() { virtual_time_ = now(); }
   TimePoint time() const { return virtual_time_.value_or(now()); }

@@ -32,7 +32,7 @@ void RawClient::flush(TimePoint now) {
   outgoing_.send();
 }
 
-quic::StreamId RawClient::start_stream(bool two_way, Bytes bytes) {
+quic::StreamId RawClient::start_stream(bool two_way, Bytes bytes) const {
   const quic::StreamId stream = connection->open_stream(two_way);
   if (stream != quic::no_stream) connection->append(stream, bytes);
   return stream;

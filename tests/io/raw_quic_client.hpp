@@ -14,7 +14,7 @@ class RawClient {
   void poll(TimePoint now);
   void flush(TimePoint now);
   /// Opens a stream, and queues the bytes on it.
-  quic::StreamId start_stream(bool two_way, Bytes bytes);
+  quic::StreamId start_stream(bool two_way, Bytes bytes) const;
 
   std::unique_ptr<quic::Connection> connection;
   /// It neither reads nor writes in `poll`.

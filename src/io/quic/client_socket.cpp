@@ -13,9 +13,10 @@ void QuicClient::Driver::try_next_address(TimePoint now) {
   while (next_address_ < endpoints.size()) {
     endpoint_ = endpoints[next_address_++];
     auto socket = quic::UdpSocket::connected_to(endpoint_);
-    if (!socket || !adopt(*std::move(socket))) {
+    const int open_error = socket ? 0 : socket.error();
+    if (open_error != 0 || !adopt(*std::move(socket))) {
       // A refusal says more than that the machine lacks the other address family.
-      if (connect_error_ != ECONNREFUSED) connect_error_ = socket ? errno : socket.error();
+      if (connect_error_ != ECONNREFUSED) connect_error_ = open_error != 0 ? open_error : errno;
       continue;
     }
     path_ = {socket_.local(), quic::Address::of(endpoint_.data(), endpoint_.size)};

@@ -68,8 +68,11 @@ void Session::finish_handshake() {
   // Only now is the address known to be the client's own.
   if (!place_) {
     auto place = table_.admit(connection_->path().remote);
-    if (place) place_ = *std::move(place);
-    if (!place) refusal_ = place.error();
+    if (place) {
+      place_ = *std::move(place);
+    } else {
+      refusal_ = place.error();
+    }
     count_as_unproved(!place_);
   }
   const std::string_view protocol = connection_->tls().protocol();
