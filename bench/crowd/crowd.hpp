@@ -39,6 +39,7 @@ struct Crowd {
   /// Set before the first tick.
   int animal_count = 10000;
   Fixed half_side = 500;
+  Fixed players_half_side = 500;
 
   static constexpr void fields(auto& self, auto& field) {
     field("players", self.players, tickline::Nearby{&Walker::position, sight}, tickline::viewpoint);
@@ -52,9 +53,9 @@ struct Crowd {
   }
 
   void step(tickline::Tick<Input>& tick) {
-    for (; animal_count > 0; --animal_count) place(animals.spawn(), tick.random());
+    for (; animal_count > 0; --animal_count) place(animals.spawn(), half_side, tick.random());
     for (const tickline::Seat seat : tick.leaves()) players.despawn_owned_by(seat);
-    for (const tickline::Seat seat : tick.joins()) place(players.spawn(seat), tick.random());
+    for (const tickline::Seat seat : tick.joins()) place(players.spawn(seat), players_half_side, tick.random());
     for (auto& player : players) predict(player, tick.input(player.owner()), tick.dt());
     for (auto& animal : animals) {
       const int turn = static_cast<int>(static_cast<std::uint32_t>(animal.id()) % 6) * 2 - 5;
@@ -64,9 +65,9 @@ struct Crowd {
   }
 
  private:
-  void place(Walker* walker, tickline::Random& random) const {
+  static void place(Walker* walker, Fixed reach, tickline::Random& random) {
     if (walker == nullptr) return;
-    walker->position = {random.number(-half_side, half_side), random.number(-half_side, half_side)};
+    walker->position = {random.number(-reach, reach), random.number(-reach, reach)};
     walker->heading = random.angle();
   }
 };

@@ -83,6 +83,7 @@ class CrowdRoom : private Transport {
     auto& field = *static_cast<crowd::Crowd*>(room_->game_object());
     field.animal_count = size.animals;
     field.half_side = size.side / 2;
+    field.players_half_side = size.players_side / 2;
     for (int i = 0; i < size.players; ++i) add_visitor();
   }
 

@@ -8,8 +8,9 @@ namespace tickline::bench {
 struct CrowdSize {
   int players = 0;
   int animals = 0;
-  /// Of the field, in metres.
+  /// In metres: of the field, and of the square in its middle where the players are.
   int side = 0;
+  int players_side = 0;
 };
 
 struct CrowdCost {
