@@ -13,6 +13,8 @@ const CHECKS = {
   new_keys: "plays on with new keys and a new connection ID",
   garbage: "gets its refusal, and then the close",
   oversized: "is told the limit that its packet broke",
+  tls_key_update: "is closed for a TLS message after the handshake",
+  no_parameters: "is refused without transport parameters",
 };
 
 for (const transport of ["quic", "webtransport"]) {

@@ -13,11 +13,14 @@ from aioquic.h3.connection import H3Connection
 from aioquic.h3.events import DatagramReceived, DataReceived, HeadersReceived
 from aioquic.quic.configuration import QuicConfiguration
 from aioquic.quic.events import ConnectionTerminated, DatagramFrameReceived, StreamDataReceived
+from aioquic.quic.stream import QuicStream
+from aioquic.tls import Epoch, State
 from cryptography.hazmat.primitives.hashes import SHA256
 from join_protocol import CHALLENGE, MAX_PACKET_BYTES, PING, PONG, REFUSAL, SNAPSHOT, WELCOME
 from join_protocol import expect_packet, hello_for
 
 DISMISSED, TOO_LARGE = 1, 5
+UNEXPECTED_TLS_MESSAGE, MISSING_TLS_EXTENSION = 0x10A, 0x16D
 
 
 class Inbox(asyncio.Queue):
@@ -142,11 +145,36 @@ async def check_oversized(client, _):
     assert code == TOO_LARGE and str(MAX_PACKET_BYTES) in reason, client.ending
 
 
+async def check_tls_key_update(client, _):
+    """RFC 9001, section 6: QUIC has its own key update, and forbids TLS's."""
+    client._quic._crypto_streams[Epoch.ONE_RTT].sender.write(bytes([24, 0, 0, 1, 0]))
+    client.transmit()
+    code, _ = await client.ending
+    assert code == UNEXPECTED_TLS_MESSAGE, client.ending
+
+
+async def check_no_parameters(port, configuration, kind):
+    """RFC 9001, section 8.2: a ClientHello must have QUIC's transport parameters."""
+    options = {"configuration": configuration, "create_protocol": kind, "wait_connected": False}
+    async with connect("127.0.0.1", port, **options) as client:
+        tls = client._quic.tls
+        tls.handshake_extensions, tls.state = [], State.CLIENT_HANDSHAKE_START
+        stream = client._quic._crypto_streams[Epoch.INITIAL] = QuicStream()
+        hello = Buffer(capacity=4096)
+        tls.handle_message(b"", {Epoch.INITIAL: hello})
+        stream.sender.write(hello.data)
+        client.transmit()
+        code, _ = await client.ending
+        assert code == MISSING_TLS_EXTENSION, client.ending
+
+
 async def main(port, hashes, transport, name):
     kind = {"quic": NativeClient, "webtransport": WebTransportClient}[transport]
     # aioquic has no pinning, so the hash is compared below. It still checks the handshake's signature.
     configuration = QuicConfiguration(alpn_protocols=[kind.ALPN], max_datagram_frame_size=1200)
     configuration.verify_mode = ssl.CERT_NONE
+    if name == "no_parameters":
+        return await check_no_parameters(int(port), configuration, kind)
     async with connect("127.0.0.1", int(port), configuration=configuration, create_protocol=kind) as client:
         assert client._quic.tls._peer_certificate.fingerprint(SHA256()).hex() in hashes.split(",")
         await client.open_lane()

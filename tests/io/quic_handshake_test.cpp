@@ -95,6 +95,16 @@ TEST(QuicHandshake, RefusesAnotherProtocol) {
   EXPECT_THAT(*client.connection->ending(), HasSubstr("application protocol"));
 }
 
+TEST(QuicHandshake, WorksWithAnUnderscoreInTheHostsName) {
+  QuicRig rig;
+  RawClient& client = rig.add_raw_client();
+  auto tls =
+      quic::TlsSession::for_client(Trust::by_pin({rig.credentials->hash()}), "game_server", quic::native_protocol);
+  client.connection = quic::Connection::connect(std::move(tls), client.connection->path(), rig.time());
+  rig.run_until([&] { return client.connection->established() || client.connection->ending(); });
+  EXPECT_TRUE(client.connection->established());
+}
+
 TEST(QuicHandshake, OffersVersionOneToOtherVersions) {
   QuicRig rig;
   RawClient& client = rig.add_raw_client();

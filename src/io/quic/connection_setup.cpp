@@ -45,9 +45,21 @@ ngtcp2_transport_params parameters_with(std::size_t window, Duration idle_timeou
 struct Connection::Callbacks {
   static Connection& self(void* user) { return *static_cast<Connection*>(user); }
 
+  // GnuTLS would act on a KeyUpdate, which QUIC forbids, and ngtcp2 aborts when it is given the keys.
+  static int take_tls(ngtcp2_conn* conn, EncryptionLevel level, std::uint64_t offset, const std::uint8_t* data,
+                      std::size_t size, void* user) {
+    if (level != application_level && !self(user).established_) {
+      return ngtcp2_crypto_recv_crypto_data_cb(conn, level, offset, data, size, user);
+    }
+    // A server may send session tickets, which are of no use here.
+    if (ngtcp2_conn_is_server(conn) == 0) return 0;
+    ngtcp2_conn_set_tls_alert(conn, GNUTLS_A_UNEXPECTED_MESSAGE);
+    return NGTCP2_ERR_CRYPTO;
+  }
+
   static ngtcp2_callbacks common() {
     ngtcp2_callbacks callbacks{};
-    callbacks.recv_crypto_data = ngtcp2_crypto_recv_crypto_data_cb;
+    callbacks.recv_crypto_data = take_tls;
     callbacks.encrypt = ngtcp2_crypto_encrypt_cb;
     callbacks.decrypt = ngtcp2_crypto_decrypt_cb;
     callbacks.hp_mask = ngtcp2_crypto_hp_mask_cb;

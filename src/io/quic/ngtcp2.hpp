@@ -14,9 +14,11 @@ namespace tickline::io::quic {
 #if NGTCP2_VERSION_NUM >= 0x010000
 
 using CloseError = ngtcp2_ccerr;
+using EncryptionLevel = ngtcp2_encryption_level;
 using PathStatistics = ngtcp2_conn_info;
 constexpr auto application_close = NGTCP2_CCERR_TYPE_APPLICATION;
 constexpr auto transport_close = NGTCP2_CCERR_TYPE_TRANSPORT;
+constexpr auto application_level = NGTCP2_ENCRYPTION_LEVEL_1RTT;
 
 inline CloseError peer_close_error(ngtcp2_conn* conn) { return *ngtcp2_conn_get_ccerr(conn); }
 inline void read_statistics(ngtcp2_conn* conn, PathStatistics& out) { ngtcp2_conn_get_conn_info(conn, &out); }
@@ -36,9 +38,11 @@ inline void set_original_id(ngtcp2_transport_params& parameters, const ngtcp2_ci
 #else
 
 using CloseError = ngtcp2_connection_close_error;
+using EncryptionLevel = ngtcp2_crypto_level;
 using PathStatistics = ngtcp2_conn_stat;
 constexpr auto application_close = NGTCP2_CONNECTION_CLOSE_ERROR_CODE_TYPE_APPLICATION;
 constexpr auto transport_close = NGTCP2_CONNECTION_CLOSE_ERROR_CODE_TYPE_TRANSPORT;
+constexpr auto application_level = NGTCP2_CRYPTO_LEVEL_APPLICATION;
 
 inline CloseError peer_close_error(ngtcp2_conn* conn) {
   CloseError error{};

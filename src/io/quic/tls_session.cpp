@@ -2,6 +2,8 @@
 
 #include <gnutls/crypto.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cstdlib>
 
 #include "io/http/client_address.hpp"
@@ -24,6 +26,12 @@ gnutls_priority_t priorities() {
   return parsed;
 }
 
+/// GnuTLS ends a handshake over any other name, such as a container's with an underscore.
+bool suits_sni(const std::string& host) {
+  const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '-' || letter == '.'; };
+  return !IpAddress::parse(host) && std::ranges::all_of(host, allowed);
+}
+
 }  // namespace
 
 std::unique_ptr<TlsSession> TlsSession::for_server(const CredentialsSource& source) {
@@ -34,6 +42,10 @@ std::unique_ptr<TlsSession> TlsSession::for_server(const CredentialsSource& sour
     return nullptr;
   }
   gnutls_handshake_set_post_client_hello_function(tls->session_, choose_credentials);
+  gnutls_handshake_set_hook_function(tls->session_, GNUTLS_HANDSHAKE_CLIENT_HELLO, GNUTLS_HOOK_POST,
+                                     [](gnutls_session_t session, unsigned, unsigned, unsigned, const gnutls_datum_t*) {
+                                       return require_parameters(session);
+                                     });
   return tls;
 }
 
@@ -45,8 +57,7 @@ std::unique_ptr<TlsSession> TlsSession::for_client(std::shared_ptr<const Trust> 
       gnutls_credentials_set(tls->session_, GNUTLS_CRD_CERTIFICATE, trust->native()) != 0) {
     return nullptr;
   }
-  if (!IpAddress::parse(host) &&
-      gnutls_server_name_set(tls->session_, GNUTLS_NAME_DNS, host.data(), host.size()) != 0) {
+  if (suits_sni(host) && gnutls_server_name_set(tls->session_, GNUTLS_NAME_DNS, host.data(), host.size()) != 0) {
     return nullptr;
   }
   tls->trust_ = std::move(trust);
@@ -99,10 +110,15 @@ int TlsSession::choose_credentials(gnutls_session_t session) {
   return gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE, tls.credentials_->native());
 }
 
+// GnuTLS goes on without the peer's transport parameters, and ngtcp2 0.12 then aborts.
+int TlsSession::require_parameters(gnutls_session_t session) {
+  return ngtcp2_conn_get_remote_transport_params(owner_of(session).conn_) != nullptr ? 0 : GNUTLS_E_MISSING_EXTENSION;
+}
+
 int TlsSession::verify_server(gnutls_session_t session) {
   TlsSession& tls = owner_of(session);
   const Result<> verified = tls.trust_->verify(session, tls.host_);
-  if (verified) return 0;
+  if (verified) return require_parameters(session);
   tls.refusal_ = verified.error().message;
   return GNUTLS_E_CERTIFICATE_ERROR;
 }

@@ -34,6 +34,7 @@ class TlsSession {
   bool start(unsigned role, std::initializer_list<std::string_view> protocols);
   static TlsSession& owner_of(gnutls_session_t session);
   static int choose_credentials(gnutls_session_t session);
+  static int require_parameters(gnutls_session_t session);
   static int verify_server(gnutls_session_t session);
 
   gnutls_session_t session_ = nullptr;
