@@ -28,6 +28,14 @@ io::HttpResponse ask_for_tls(const io::HttpRequest& request) {
   return redirect(std::move(location), request);
 }
 
+bool is_own_origin(std::string_view origin, std::string_view host) {
+  constexpr std::string_view loopback = "127.0.0.1";
+  if (io::is_origin_of(origin, host)) return true;
+  // The SDK dials WebTransport at this address from a page on localhost.
+  return host.starts_with(fmt::format("{}:", loopback)) &&
+         io::is_origin_of(origin, fmt::format("localhost{}", host.substr(loopback.size())));
+}
+
 }  // namespace
 
 Gate::Gate(const Exposure& exposure, bool has_pages, Log log)
@@ -64,7 +72,7 @@ std::optional<io::HttpResponse> Gate::strip_prefix(io::HttpRequest& request) con
 
 std::optional<io::HttpResponse> Gate::check_origin(const io::HttpRequest& request) {
   const std::string_view origin = request.header("origin");
-  if (origin.empty() || origins_.contains(origin) || io::is_origin_of(origin, request.header("host")) ||
+  if (origin.empty() || origins_.contains(origin) || is_own_origin(origin, request.header("host")) ||
       (public_url_ && origin == io::origin_of(*public_url_))) {
     return std::nullopt;
   }

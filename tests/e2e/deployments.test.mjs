@@ -49,6 +49,25 @@ test("behind a reverse proxy with a path prefix", async (t) => {
   await waitFor(page, () => document.querySelector("#transport").textContent === "WebTransport");
 });
 
+test("a page with no url finds its server, with or without a prefix", async (t) => {
+  const web = scratchFolder();
+  cpSync(join(SITE, "sdk"), join(web, "level/sdk"), { recursive: true });
+  writeFileSync(join(web, "level/index.html"), BLANK_PAGE);
+  const server = await serverFor(t, { args: ["--web", web] });
+  await assertTabsPlay(t, `${server.url}/level`, undefined);
+  const url = await proxyFor(t, server, { prefix: "/games/one" });
+  for (const transport of ["webtransport", "websocket"]) {
+    const tab = await sdkTab(t, `${url}/level`, { world: "plaza", transport });
+    assert.equal((await clientOf(tab)).transport, transport);
+    await playsOn(tab);
+  }
+});
+
+test("from a page on localhost, which is the server's own origin for WebTransport too", async (t) => {
+  const { port } = await serverFor(t, { args: ["--allowed-origins", "https://site.test"] });
+  await assertTabsPlay(t, `http://localhost:${port}`, undefined);
+});
+
 test("from a page of another origin", async (t) => {
   const site = await siteFor(t);
   await assertTabsPlay(t, site, (await serverFor(t, { args: ["--allowed-origins", site] })).url);

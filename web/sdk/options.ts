@@ -16,6 +16,8 @@ export interface Predictor {
 export interface Settings {
   /** The HTTP address with its path prefix, and no slash at the end. */
   server: string;
+  /** It is the page's origin, and may yet lack a prefix. */
+  serverIsDefault: boolean;
   transport: Transport | "auto";
   world: string;
   room: string;
@@ -125,6 +127,7 @@ export function checkOptions(options: unknown): Settings {
   const given = fieldsOf(options, "the options", known);
   const settings = {
     server: serverOf(given.url),
+    serverIsDefault: given.url === undefined || given.url === null,
     transport: transportOf(given.transport),
     world: idOf(given.world, "world"),
     room: idOf(given.room, "room"),

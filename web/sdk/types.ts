@@ -98,7 +98,7 @@ export type Predict<Game extends GameTypes> = {
 }[keyof Game["world"]];
 
 export interface ConnectOptions<Game extends GameTypes = AnyGame> {
-  /** The server's HTTP address. In a page, the default is the page's origin. */
+  /** The server's HTTP address. In a page, the default is the page's origin, with a proxy's path prefix if any. */
   url?: string | URL;
   /** May be left out when the server has one world, or with `room`. */
   world?: string;

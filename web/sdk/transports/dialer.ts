@@ -4,8 +4,12 @@ import type { Settings } from "../options.ts";
 import { TicklineError, type Transport } from "../types.ts";
 import type { Channel, ChannelHandlers } from "./channel.ts";
 import { discover, type Offer } from "./discovery.ts";
+import { findPrefix } from "./prefix.ts";
 import { loadSocketClass, type SocketClass, WebSocketChannel } from "./web-socket.ts";
 import { WebTransportChannel } from "./web-transport.ts";
+
+/** A search for the prefix that takes longer than this goes on beside the first tries to connect. */
+const PREFIX_PATIENCE_MS = 1000;
 
 /** A channel is its index in `CHANNELS`. */
 export interface DialerNews {
@@ -31,12 +35,19 @@ export class Dialer {
     /** Null when either transport will do. */
     readonly only: Transport | null,
     private readonly socketClass: SocketClass,
-    private readonly server: string,
+    private server: string,
     private readonly news: DialerNews,
   ) {}
 
-  static async create({ transport, server }: Settings, news: DialerNews): Promise<Dialer> {
-    return new Dialer(onlyTransport(transport), await loadSocketClass(), server, news);
+  static async create({ transport, server, serverIsDefault }: Settings, news: DialerNews): Promise<Dialer> {
+    const dialer = new Dialer(onlyTransport(transport), await loadSocketClass(), server, news);
+    if (serverIsDefault) {
+      const search = findPrefix(location).then((prefix) => {
+        dialer.server += prefix;
+      });
+      await Promise.race([search, new Promise((resolve) => setTimeout(resolve, PREFIX_PATIENCE_MS))]);
+    }
+    return dialer;
   }
 
   start(channel: number): void {
