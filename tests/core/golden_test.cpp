@@ -61,7 +61,7 @@ struct Aviary {
     if (random.chance(0.05) && signs.spawn() == nullptr) signs.clear();
     if (random.chance(0.03))
       notices.at(static_cast<std::size_t>(random.integer(0, 2))) = "é " + std::to_string(tick.number());
-    raining ^= random.chance(0.05);
+    if (random.chance(0.05)) raining = !raining;
   }
 
   void fly(Entity<Bird>& bird, Random& random) {

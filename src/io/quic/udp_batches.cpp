@@ -138,8 +138,8 @@ void SendBatch::send() {
     }
     if (errno == EAGAIN) break;
     error_ = errno;
-    // That is how a device that can't segment says so.
-    if (error_ == EIO && runs_[at].part.iov_len > limits::sent_packet_bytes) segmenting_ = false;
+    // That is how a device or a path that can't take segments says so.
+    if ((error_ == EIO || error_ == EINVAL) && runs_[at].part.iov_len > limits::sent_packet_bytes) segmenting_ = false;
     ++at;
   }
   bytes_sent_ += std::exchange(used_, 0);
