@@ -38,7 +38,7 @@ struct Meadow {
 
   static constexpr void fields(auto& self, auto& field) { field("flies", self.flies); }
   void step(Tick<Input>& /*tick*/) {
-    for (auto& fly : flies) fly.lit ^= blinking && std::to_underlying(fly.id()) % 4 == 0;
+    for (auto& fly : flies) fly.lit = fly.lit != (blinking && std::to_underlying(fly.id()) % 4 == 0);
   }
 };
 
