@@ -84,14 +84,17 @@ Result<PemPair> issue_certificate(const CertificateOrder& order, const PemPair* 
   step(gnutls_x509_crt_export2(certificate, GNUTLS_X509_FMT_PEM, &certificate_text));
   step(gnutls_x509_privkey_export2_pkcs8(key, GNUTLS_X509_FMT_PEM, nullptr, GNUTLS_PKCS_PLAIN, &key_text));
   PemPair pair{take_text(certificate_text), take_text(key_text)};
-  if (step.status < 0) return fail("tls_error", std::string("can't make a certificate: ") + gnutls_strerror(step.status));
+  if (step.status < 0)
+    return fail("tls_error", std::string("can't make a certificate: ") + gnutls_strerror(step.status));
   return pair;
 }
 
 Result<PemPair> issue_self_signed(WallTime now) {
   const WallTime start = now - std::chrono::hours(1);
-  return issue_certificate(
-      {.subject = "Tickline", .names = {"localhost"}, .valid_from = start, .expires_at = start + std::chrono::days(13)});
+  return issue_certificate({.subject = "Tickline",
+                            .names = {"localhost"},
+                            .valid_from = start,
+                            .expires_at = start + std::chrono::days(13)});
 }
 
 }  // namespace tickline::io
