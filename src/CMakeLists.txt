@@ -1,4 +1,4 @@
-foreach(module base game link replication node sim)
+foreach(module base game link replication node rollback session sim)
   add_subdirectory(${module})
 endforeach()
 

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const REPLICATION = ["base", "game", "link", "replication"];
-const CORE = [...REPLICATION, "node"];
+const CORE = [...REPLICATION, "node", "rollback", "session"];
 
 // Besides `uses`, a module may include itself, <tickline/...> and the standard library.
 // `libraries: false` refuses every outside library; `pure` refuses whatever touches the outside world.
@@ -15,10 +15,13 @@ const MODULES = {
   "src/link": { uses: ["base"], pure: true },
   "src/replication": { uses: ["base", "game", "link"], pure: true },
   "src/node": { uses: REPLICATION, pure: true },
+  "src/rollback": { uses: ["base", "game"], pure: true },
+  "src/session": { uses: ["base", "game", "rollback"], pure: true },
   "src/wasm": { uses: REPLICATION },
   "src/sim": { uses: CORE },
   "src/io": { uses: CORE },
   "src/host": { uses: [...CORE, "io"] },
+  "src/p2p": { uses: ["base", "game", "rollback", "session", "io"] },
   "src/cli": { anything: true },
   "examples/*": { uses: [], libraries: false },
   tests: { anything: true },

@@ -1,0 +1,3 @@
+add_library(tickline_rollback STATIC effects.cpp engine.cpp)
+tickline_configure(tickline_rollback CORE)
+target_link_libraries(tickline_rollback PUBLIC tickline_game)

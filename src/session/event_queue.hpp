@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <tickline/rollback/network.hpp>
+
+namespace tickline::rollback {
+
+class EventQueue {
+ public:
+  static constexpr std::size_t max_unread = 1024;
+
+  void add(Event event) {
+    if (events_.size() == max_unread) events_.pop_front();
+    events_.push_back(std::move(event));
+  }
+
+  std::optional<Event> poll() {
+    if (events_.empty()) return std::nullopt;
+    std::optional<Event> event(std::move(events_.front()));
+    events_.pop_front();
+    return event;
+  }
+
+ private:
+  std::deque<Event> events_;
+};
+
+/// What a game has been told of one link, so that each change is told once.
+class Announcer {
+ public:
+  static constexpr int steps = 3;
+
+  /// `tell` is given each event, without its handle. `step` is from 0 to `steps`.
+  void note_step(int step, auto&& tell) {
+    for (; step_ < step; ++step_) {
+      tell(Event{.kind = EventKind::synchronizing, .progress = static_cast<double>(step_ + 1) / steps});
+      if (step_ + 1 == steps) tell(Event{.kind = EventKind::synchronized, .progress = 1});
+    }
+  }
+
+  void note_interrupted(bool interrupted, FrameNumber frame, auto&& tell) {
+    if (std::exchange(interrupted_, interrupted) == interrupted) return;
+    tell(Event{.kind = interrupted ? EventKind::interrupted : EventKind::resumed, .frame = frame});
+  }
+
+  bool synchronized() const { return step_ == steps; }
+
+ private:
+  int step_ = 0;
+  bool interrupted_ = false;
+};
+
+}  // namespace tickline::rollback
