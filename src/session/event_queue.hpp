@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <tickline/rollback/network.hpp>
+#include <utility>
 
 namespace tickline::rollback {
 

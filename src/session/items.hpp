@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickline/rollback/requests.hpp>
+#include <utility>
 
 #include "base/bits.hpp"
 

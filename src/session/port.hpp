@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickline/rollback/network.hpp>
+#include <utility>
 
 #include "base/bits.hpp"
 #include "base/peer_crypto.hpp"

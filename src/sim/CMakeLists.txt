@@ -1,3 +1,3 @@
-add_library(tickline_sim STATIC authoritative.cpp pipe.cpp simulated_client.cpp simulation.cpp state_check.cpp steering.cpp)
+add_library(tickline_sim STATIC authoritative.cpp fake_peer_crypto.cpp peer_network.cpp pipe.cpp simulated_client.cpp simulation.cpp state_check.cpp steering.cpp)
 tickline_configure(tickline_sim CORE)
-target_link_libraries(tickline_sim PUBLIC tickline_node)
+target_link_libraries(tickline_sim PUBLIC tickline_node tickline_session)
