@@ -47,6 +47,8 @@ class DesyncWatch {
  public:
   void write_checksum(Link& link, FrameNumber packet_frame, const StateHistory& history);
   void read_checksum(BitReader& in, FrameNumber packet_frame, bool counts);
+  /// The machine is out of the match, so from now on the two may rightly differ.
+  void part() { early_.reset(); }
   void handle_checksums(Bytes message, Link& link, const StateHistory& history, TimePoint now);
   void handle_state(Bytes message, const StateDescriber& describe);
   /// The event, once and without its handle, when all that can be learnt is in.

@@ -127,6 +127,7 @@ void P2PCore::announce_peer(Peer& peer, TimePoint now) {
     peer.announcer.note_interrupted(false, 0, [](const Event&) {});
     tell({.kind = EventKind::disconnected});
   }
+  if (!own.is_member(peer.number)) peer.exchange.desync.part();
   if (auto desync = peer.exchange.desync.update(peer.link, history_, now)) tell(*std::move(desync));
 }
 

@@ -96,7 +96,8 @@ void P2PCore::read_report(Peer& peer, BitReader& in, TimePoint now) {
 void P2PCore::handle_bulk(Peer& peer, Bytes message, TimePoint now) {
   const auto kind = static_cast<BulkKind>(message[0]);
   if (kind == BulkKind::snapshot) take_snapshot(peer, message.subspan(1), now);
-  if (kind == BulkKind::checksums) peer.exchange.desync.handle_checksums(message.subspan(1), peer.link, history_, now);
+  if (kind == BulkKind::checksums && membership_.cooperates(peer.number))
+    peer.exchange.desync.handle_checksums(message.subspan(1), peer.link, history_, now);
   if (kind == BulkKind::state) peer.exchange.desync.handle_state(message.subspan(1), config_.describe_difference);
 }
 
