@@ -1,0 +1,7 @@
+#pragma once
+
+// Everything for rollback play.
+
+#include <tickline/rollback/game_session.hpp>
+#include <tickline/rollback/p2p_session.hpp>
+#include <tickline/rollback/spectator_session.hpp>
