@@ -3,7 +3,7 @@ foreach(module base game link replication node rollback session sim)
 endforeach()
 
 if(NOT TICKLINE_CORE_ONLY)
-  foreach(module io/text io/http io/crypto io/net io/tls io/quic io/beast host wasm)
+  foreach(module p2p io/text io/http io/crypto io/net io/tls io/quic io/beast host wasm)
     add_subdirectory(${module})
   endforeach()
   if(TICKLINE_PROGRAMS)

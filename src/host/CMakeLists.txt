@@ -10,6 +10,7 @@ add_library(
 target_sources(tickline_host PRIVATE discovery.cpp exposure.cpp gate.cpp socket_dialer.cpp sockets.cpp)
 tickline_configure(tickline_host)
 target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_quic tickline_io_text
+                             tickline_p2p
                       PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 # What a user's program links.
