@@ -198,8 +198,10 @@ Result<std::span<const Request>> P2PCore::advance(TimePoint now) {
 
   const std::span<const Request> requests = engine_.advance(inputs_, steps_to_run());
   if (const auto& rollback = engine_.rollback()) {
-    if (Peer* culprit = find_peer(lineup_.peer_of(rollback->player)))
+    if (Peer* culprit = find_peer(lineup_.peer_of(rollback->player))) {
       culprit->exchange.rollback_depth = rollback->depth;
+      ++culprit->exchange.rollbacks;
+    }
   }
   advanced_at_ = now;
   pacer_.note_frame(frames_ahead(), now);
@@ -313,6 +315,7 @@ Result<NetworkStats> P2PCore::stats(int handle) const {
   stats.local_frames_ahead = peer->exchange.lead.local().value_or(0);
   stats.remote_frames_ahead = peer->exchange.lead.remote();
   stats.rollback_depth = peer->exchange.rollback_depth;
+  stats.rollbacks = peer->exchange.rollbacks;
   return stats;
 }
 

@@ -55,6 +55,7 @@ class P2PCore {
     LeadMeter lead;
     DesyncWatch desync;
     int rollback_depth = 0;
+    std::int64_t rollbacks = 0;
     bool needs_snapshot = false;
     bool leave_announced = false;
   };

@@ -90,6 +90,8 @@ struct NetworkStats {
   double remote_frames_ahead = 0;
   /// Frames that ran again in the last rollback that its input caused.
   int rollback_depth = 0;
+  /// How many its input has caused since it last joined.
+  std::int64_t rollbacks = 0;
 };
 
 }  // namespace tickline::rollback
