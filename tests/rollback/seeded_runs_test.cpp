@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <iostream>
+#include <sstream>
 
 #include "rollback/match.hpp"
 
@@ -107,6 +108,20 @@ bool everyone_plays(Match& match) {
   return true;
 }
 
+std::string describe(Match& match) {
+  std::ostringstream text;
+  for (int machine = 0; machine < match.machine_count(); ++machine) {
+    const Toy& toy = match[machine].toy;
+    text << machine << ": state " << static_cast<int>(match.session(machine).state()) << ", confirmed " << toy.confirmed_end;
+    for (const Event& event : toy.events) {
+      if (event.kind == EventKind::disconnected) text << ", " << event.handle << " left on " << event.frame;
+      if (event.kind == EventKind::rejoined) text << ", " << event.handle << " back on " << event.frame;
+    }
+    text << "\n";
+  }
+  return text.str();
+}
+
 struct Totals {
   FrameNumber frames = 0;
   int leaves = 0;
@@ -135,7 +150,7 @@ void play(std::uint64_t seed, Totals& totals) {
     calm_seconds = everyone_plays(match) ? calm_seconds + 1 : 0;
     if (calm_seconds == 0) calm_from = match[0].toy.confirmed_end;
   }
-  ASSERT_EQ(calm_seconds, 12) << "it hangs";
+  ASSERT_EQ(calm_seconds, 12) << "it hangs:\n" << describe(match);
   ASSERT_GT(match[0].toy.confirmed_end - calm_from, 120) << "it hangs";
   ASSERT_TRUE(match.agree());
   totals.frames += match[0].toy.confirmed_end;
