@@ -20,6 +20,7 @@ std::optional<Hello> Hello::read(Bytes packet) {
   Hello hello{.version = packet[1], .from = packet[2], .to = packet[3]};
   BitReader in(packet.subspan(4));
   hello.settings = read_word(in);
+  hello.life = read_word(in);
   in.read_into(hello.offer);
   in.read_into(hello.answered);
   return hello;
@@ -27,14 +28,18 @@ std::optional<Hello> Hello::read(Bytes packet) {
 
 std::array<std::uint8_t, Hello::size> Hello::write(const PeerCrypto& crypto, const PeerCrypto::Key& secret) const {
   std::array<std::uint8_t, size> packet{hello_byte, version, from, to};
-  std::uint8_t* next = std::ranges::copy(std::bit_cast<std::array<std::uint8_t, 8>>(settings), &packet[4]).out;
+  std::uint8_t* next =
+      std::ranges::copy(std::bit_cast<std::array<std::uint8_t, 16>>(std::array{settings, life}), &packet[4]).out;
   std::ranges::copy(answered, std::ranges::copy(offer, next).out);
   crypto.sign(secret, packet);
   return packet;
 }
 
 Channel::Channel(PeerCrypto& crypto, const PeerCrypto::Key& secret, const Hello& hello)
-    : crypto_(&crypto), secret_(secret), hello_(hello), offer_(crypto.make_key_pair()) {}
+    : crypto_(&crypto), secret_(secret), hello_(hello), offer_(crypto.make_key_pair()) {
+  BitReader random(offer_.public_key);
+  hello_.life = read_word(random);
+}
 
 Hello Channel::first_hello() const {
   Hello hello = hello_;
@@ -69,7 +74,8 @@ Channel::Reaction Channel::handle_hello(const Hello& hello) {
   sent_count_ = 0;
   newest_received_ = -1;
   received_ = 0;
-  return {.reply = last_hello(), .rekeyed = true};
+  return {last_hello(),
+          std::exchange(their_life_, hello.life) == hello.life ? Rekey::same_process : Rekey::new_process};
 }
 
 Bytes Channel::seal(Bytes payload, std::span<std::uint8_t> space) {

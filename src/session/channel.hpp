@@ -15,7 +15,7 @@ inline constexpr std::uint8_t hello_byte = 0xff;
 /// The packet of a handshake. It is signed with the match's secret.
 struct Hello {
   static constexpr std::uint8_t current_version = 1;
-  static constexpr std::size_t size = 4 + 8 + 32 + 32 + PeerCrypto::tag_bytes;
+  static constexpr std::size_t size = 4 + 8 + 8 + 32 + 32 + PeerCrypto::tag_bytes;
 
   /// Nothing unless the packet is as long as a hello. The signature is not checked.
   static std::optional<Hello> read(Bytes packet);
@@ -25,10 +25,14 @@ struct Hello {
   std::uint8_t from = 0;
   std::uint8_t to = 0;
   std::uint64_t settings = 0;
+  /// Random for each link, so that new keys alone don't look like a new process.
+  std::uint64_t life = 0;
   PeerCrypto::Key offer{};
   /// The offer that this answers, which proves that it is fresh. Zeros in a first hello.
   PeerCrypto::Key answered{};
 };
+
+enum class Rekey : std::uint8_t { none, same_process, new_process };
 
 /// Keys, counters and replay protection between two machines. Either may start a handshake at any time, and the old
 /// keys stay until it is done.
@@ -39,8 +43,7 @@ class Channel {
 
   struct Reaction {
     std::optional<Hello> reply;
-    /// There are new keys, and the other side may be a new process.
-    bool rekeyed = false;
+    Rekey rekey = Rekey::none;
   };
 
   /// `hello` has our `from`, `to` and `settings`. `crypto` outlives the channel.
@@ -74,6 +77,7 @@ class Channel {
   PeerCrypto::KeyPair offer_;
   PeerCrypto::Key our_key_{};
   PeerCrypto::Key their_key_{};
+  std::optional<std::uint64_t> their_life_;
   std::optional<PeerCrypto::LinkKeys> keys_;
   std::int64_t sent_count_ = 0;
   std::int64_t newest_received_ = -1;

@@ -4,6 +4,7 @@ namespace tickline::rollback {
 namespace {
 
 constexpr Duration hello_interval = 100ms;
+constexpr int eager_hellos = 100;
 /// The other side may have taken up another offer, so keys that it has not used by then may never work.
 constexpr Duration unconfirmed_patience = 4s;
 constexpr int max_packets_in_burst = 4;
@@ -12,6 +13,7 @@ constexpr int max_chunks_in_burst = 16;
 constexpr std::uint64_t bursts_per_echo = 3;
 constexpr std::size_t remembered_sends = 1024;
 constexpr Duration echo_time_unit = 250us;
+constexpr Duration outlier_margin = 100ms;
 constexpr Duration longest_echo_wait = 1min;
 constexpr std::size_t ip_and_udp_bytes = 28;
 constexpr std::size_t payload_bits = 8 * (max_packet_bytes - Channel::header_bytes - PeerCrypto::tag_bytes - 1);
@@ -28,21 +30,22 @@ Link::Link(Port& port, const PeerCrypto::Key& secret, const Hello& hello, std::o
       address_(address),
       sent_times_(remembered_sends) {}
 
-bool Link::handle_hello(const Hello& hello, const Address& from, TimePoint now) {
+Rekey Link::handle_hello(const Hello& hello, const Address& from, TimePoint now) {
   const Channel::Reaction reaction = channel_.handle_hello(hello);
   if (reaction.reply) send_hello(*reaction.reply, from);
-  if (!reaction.rekeyed) return false;
+  if (reaction.rekey == Rekey::none) return Rekey::none;
   address_ = from;
   keyed_at_ = now;
+  unanswered_hellos_ = 0;
   flow_ = {};
   counts_.packets_received = 0;
-  return true;
+  return reaction.rekey;
 }
 
 void Link::greet(bool wants_keys, TimePoint now) {
   const bool finishing = channel_.keyed() && !channel_.confirmed();
   if (!address_ || !(finishing || wants_keys) || now < next_hello_at_) return;
-  next_hello_at_ = now + hello_interval;
+  next_hello_at_ = now + (++unanswered_hellos_ < eager_hellos ? hello_interval : 5 * hello_interval);
   if (finishing) send_hello(channel_.last_hello(), *address_);
   if (!finishing || now - keyed_at_ >= unconfirmed_patience) send_hello(channel_.first_hello(), *address_);
 }
@@ -82,9 +85,11 @@ void Link::read_echo(BitReader& in, TimePoint now) {
   flow_.newest_answered = counter;
   const bool first = !std::exchange(flow_.answered_at, now).has_value();
   if (channel_.sent_count() - counter > std::ssize(sent_times_)) return;
-  const Duration sample =
+  Duration sample =
       std::max(now - sent_times_[static_cast<std::size_t>(counter) % sent_times_.size()] - held, Duration{});
-  if (first) flow_.round_trip = sample;
+  // Packets that waited for a stopped process say nothing of the way, and should not linger in the mean.
+  if (first || 4 * sample + outlier_margin < flow_.round_trip) flow_.round_trip = sample;
+  sample = std::min(sample, 2 * flow_.round_trip + outlier_margin);
   flow_.jitter += (std::chrono::abs(sample - flow_.round_trip) - flow_.jitter) / 8;
   flow_.round_trip += (sample - flow_.round_trip) / 8;
 }

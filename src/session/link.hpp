@@ -23,8 +23,8 @@ class Link {
   /// With all that the link itself knows.
   NetworkStats stats() const;
 
-  /// The hello has been verified. True if there are new keys, and so all that was under way is forgotten.
-  bool handle_hello(const Hello& hello, const Address& from, TimePoint now);
+  /// The hello has been verified. With new keys, all that was under way is forgotten.
+  Rekey handle_hello(const Hello& hello, const Address& from, TimePoint now);
   /// Carries on a handshake, at a measured pace. With `wants_keys`, starts one too.
   void greet(bool wants_keys, TimePoint now);
 
@@ -97,6 +97,7 @@ class Link {
   std::optional<Address> address_;
   TimePoint keyed_at_;
   TimePoint next_hello_at_;
+  std::int64_t unanswered_hellos_ = 0;
   Flow flow_;
   /// By counter.
   std::vector<TimePoint> sent_times_;

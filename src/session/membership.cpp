@@ -51,18 +51,13 @@ bool Membership::is_fresh(int peer, TimePoint now) const {
          silence_of(peer, now) < std::min(interrupted_after_, disconnect_after_ / 2);
 }
 
-void Membership::handle_rekey(int peer) {
+void Membership::handle_restart(int peer) {
   Contact& changed = contact(peer);
   const bool was_known = changed.report.has_value();
   changed.report.reset();
   changed.answered_at.reset();
   // The old process may have played, and a new one would not repeat its inputs.
   if (own_.phase == Phase::running || (was_known && snapshot_sender_)) suspect(peer);
-}
-
-void Membership::handle_goodbye(int peer) {
-  // Before the start, it may simply be started again.
-  handle_rekey(peer);
 }
 
 void Membership::handle_report(int peer, const Report& report, TimePoint now) {

@@ -23,14 +23,13 @@ class Membership {
   /// Both references outlive it.
   Membership(const Lineup& lineup, const NetworkConfig& network, MatchInputs& inputs, Phase phase);
 
-  /// The machine has new keys, and may be a new process.
-  void handle_rekey(int peer);
+  /// The process that we knew on that machine has ended.
+  void handle_restart(int peer);
   /// A round trip to the machine was completed.
   void handle_answer(int peer, TimePoint at) {
     contact(peer).answered_at = std::max(contact(peer).answered_at.value_or(at), at);
   }
   void handle_report(int peer, const Report& report, TimePoint now);
-  void handle_goodbye(int peer);
   void suspect(int peer);
   /// This process was stopped for so long, which says nothing of the others.
   void excuse(Duration stall);

@@ -26,9 +26,12 @@ void P2PCore::handle_hello(const Hello& hello, Bytes packet, const Address& from
     return;
   }
   Peer* peer = check_.passes(hello, packet, events_, now) ? find_peer(hello.from) : nullptr;
-  if (peer == nullptr || !peer->link.handle_hello(hello, from, now)) return;
+  const Rekey rekey = peer == nullptr ? Rekey::none : peer->link.handle_hello(hello, from, now);
+  if (rekey == Rekey::none) return;
   peer->reports = {};
-  membership_.handle_rekey(peer->number);
+  // One that was on its way is lost.
+  peer->exchange.needs_snapshot = peer->exchange.since > 0;
+  if (rekey == Rekey::new_process) membership_.handle_restart(peer->number);
 }
 
 void P2PCore::read_item(Peer& peer, Item item, BitReader& in, FrameNumber frame, TimePoint now) {
@@ -62,7 +65,7 @@ void P2PCore::read_item(Peer& peer, Item item, BitReader& in, FrameNumber frame,
       peer.reports.acked_version = std::max(peer.reports.acked_version, in.read_varint(report_version_));
       break;
     case Item::goodbye:
-      membership_.handle_goodbye(peer.number);
+      membership_.handle_restart(peer.number);
       break;
     default:
       in.fail();

@@ -15,12 +15,10 @@ constexpr std::uint64_t bursts_per_lead = 4;
 }  // namespace
 
 void P2PCore::send_what_is_due(TimePoint now) {
-  const bool running = membership_.phase() == Phase::running;
   for (Peer& peer : peers_) {
     const bool member = membership_.phase() != Phase::outside && membership_.report().is_member(peer.number);
-    // New keys would put a member out, so they are asked for only where there is none to lose.
     const bool lost = now - peer.link.heard_at().value_or(now) >= config_.network.disconnect_after;
-    peer.link.greet(!peer.link.keyed() || (lost && !(member && running)), now);
+    peer.link.greet(!peer.link.keyed() || lost, now);
     if (!peer.link.keyed() || (lost && !member)) continue;
     const Duration pause = member ? std::min(pacer_.period() * 3 / 2, longest_pause) : longest_pause;
     if ((member && has_new_input_) || now - peer.link.sent_at() >= pause) send_burst(peer, now);

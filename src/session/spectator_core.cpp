@@ -62,7 +62,7 @@ Result<> SpectatorCore::poll(TimePoint now) {
 
 void SpectatorCore::handle_packet(const Address& from, std::span<std::uint8_t> packet, TimePoint now) {
   if (const auto hello = Hello::read(packet)) {
-    if (!check_.passes(*hello, packet, events_, now) || !link_.handle_hello(*hello, from, now)) return;
+    if (!check_.passes(*hello, packet, events_, now) || link_.handle_hello(*hello, from, now) == Rekey::none) return;
     answered_at_ = std::max(answered_at_, now - config_.network.interrupted_after);
     return;
   }

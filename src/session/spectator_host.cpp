@@ -59,7 +59,7 @@ void SpectatorHost::handle_hello(const Hello& hello, Bytes packet, const Address
     viewers_[*place] = std::make_unique<Viewer>(Viewer{Link(*port_, check_.secret(), ours, from), now});
   }
   Viewer& viewer = *viewers_[*place];
-  if (viewer.dropped || !viewer.link.handle_hello(hello, from, now)) return;
+  if (viewer.dropped || viewer.link.handle_hello(hello, from, now) == Rekey::none) return;
   viewer = {std::move(viewer.link), now};
 }
 

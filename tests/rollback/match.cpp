@@ -37,6 +37,7 @@ Result<P2PSession> Match::create(P2PConfig config) {
 
 void Match::start(int machine) {
   kill(machine);
+  former_games.push_back(std::move((*this)[machine].toy));
   Machine& started = (*this)[machine] = {};
   started.session = create(config_for(machine)).value();
   started.toy.ballast_bytes = setup_.ballast_bytes;
@@ -59,7 +60,7 @@ void Match::kill(int machine) {
 
 void Match::rejoin(int machine) {
   session(machine).rejoin();
-  (*this)[machine].toy = {};
+  former_games.push_back(std::exchange((*this)[machine].toy, {}));
   (*this)[machine].toy.ballast_bytes = setup_.ballast_bytes;
 }
 

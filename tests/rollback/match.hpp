@@ -91,6 +91,8 @@ class Match {
   ::testing::AssertionResult agree();
 
   PeerNetwork network;
+  /// Games that were ended by `start` or `rejoin`.
+  std::vector<Toy> former_games;
 
  private:
   void run_machine(Machine& machine);

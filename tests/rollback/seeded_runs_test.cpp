@@ -43,7 +43,7 @@ class Troubles {
       match.start(victim);
       return;
     }
-    switch (random_->integer(0, 5)) {
+    switch (random_->integer(0, 6)) {
       case 0:
         // Its links die one by one.
         for (int other = 0; other < match.machine_count(); ++other) {
@@ -64,6 +64,13 @@ class Troubles {
       case 4:
         match[victim].paused_until = match.network.now() + random_->integer(100, 8000) * 1ms;
         break;
+      case 5: {
+        PeerNetwork::Path& path = match.network.path(victim, random_->integer(0, match.machine_count() - 1));
+        path.cut = true;
+        run_for(random_->integer(100, 8000) * 1ms);
+        path.cut = false;
+        break;
+      }
       default:
         match.network.isolate(victim, true);
         run_for(random_->integer(100, 8000) * 1ms);
@@ -112,7 +119,8 @@ std::string describe(Match& match) {
   std::ostringstream text;
   for (int machine = 0; machine < match.machine_count(); ++machine) {
     const Toy& toy = match[machine].toy;
-    text << machine << ": state " << static_cast<int>(match.session(machine).state()) << ", confirmed " << toy.confirmed_end;
+    text << machine << ": state " << static_cast<int>(match.session(machine).state()) << ", confirmed "
+         << toy.confirmed_end;
     for (const Event& event : toy.events) {
       if (event.kind == EventKind::disconnected) text << ", " << event.handle << " left on " << event.frame;
       if (event.kind == EventKind::rejoined) text << ", " << event.handle << " back on " << event.frame;
@@ -120,6 +128,21 @@ std::string describe(Match& match) {
     text << "\n";
   }
   return text.str();
+}
+
+/// A game that was cut off may have gone on by itself. It must agree until it has other players, and follow from its
+/// own inputs after that.
+void expect_agreed_until_it_parted(const Toy& former, const Toy& reference) {
+  bool parted = false;
+  for (const auto& [frame, record] : former.frames) {
+    if (frame >= former.confirmed_end) break;
+    const auto expected = reference.frames.find(frame);
+    parted = parted || expected == reference.frames.end() || expected->second.absent != record.absent;
+    ASSERT_TRUE(parted || record == expected->second) << "frame " << frame;
+    const auto before = former.frames.find(frame - 1);
+    ASSERT_TRUE(before == former.frames.end() || state_after(before->second) == record.state_before)
+        << "frame " << frame;
+  }
 }
 
 struct Totals {
@@ -153,6 +176,7 @@ void play(std::uint64_t seed, Totals& totals) {
   ASSERT_EQ(calm_seconds, 12) << "it hangs:\n" << describe(match);
   ASSERT_GT(match[0].toy.confirmed_end - calm_from, 120) << "it hangs";
   ASSERT_TRUE(match.agree());
+  for (const Toy& former : match.former_games) expect_agreed_until_it_parted(former, match[0].toy);
   totals.frames += match[0].toy.confirmed_end;
   totals.leaves += match[0].toy.count(EventKind::disconnected);
   totals.rejoins += match[0].toy.count(EventKind::rejoined);
