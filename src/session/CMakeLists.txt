@@ -3,6 +3,7 @@ add_library(
   bulk.cpp
   channel.cpp
   desync.cpp
+  game_session.cpp
   input_stream.cpp
   lineup.cpp
   link.cpp

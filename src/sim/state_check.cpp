@@ -1,14 +1,9 @@
 #include "sim/state_check.hpp"
 
+#include "game/lane_text.hpp"
+
 namespace tickline {
 namespace {
-
-std::string name_of_lane(const Section& section, std::size_t lane) {
-  for (const Leaf& leaf : section.layout.leaves()) {
-    if (lane < leaf.first_lane + leaf.lane_count) return leaf.path;
-  }
-  return "owner, teleports or id";
-}
 
 const std::uint32_t* server_row(const Section& section, const Lanes& lanes, std::size_t index) {
   const std::size_t at = index * section.stride();
@@ -33,10 +28,9 @@ std::optional<std::string> compare_rows(const Section& section, Seat viewer, con
                         visible.data());
     server = visible.data();
   }
-  const auto [expected, actual] = std::mismatch(server, server + section.stride(), client);
-  if (expected == server + section.stride()) return std::nullopt;
-  return name_of_lane(section, static_cast<std::size_t>(expected - server)) + " is " + std::to_string(*actual) +
-         ", not " + std::to_string(*expected);
+  const auto found = find_row_difference(section, client, server);
+  if (!found) return std::nullopt;
+  return found->field + " is " + found->first + ", not " + found->second;
 }
 
 }  // namespace

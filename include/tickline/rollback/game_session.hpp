@@ -58,7 +58,7 @@ class AnyRollbackGame {
   AnyRollbackGame& operator=(AnyRollbackGame&&) noexcept;
   ~AnyRollbackGame();
 
-  /// Of the state after that many frames, once they are all confirmed and for 1,000 frames more. It is the same on
+  /// Of the state after that many frames, once they are all confirmed and for 1,900 frames more. It is the same on
   /// every machine. Nothing for a frame from before this machine's arrival.
   std::optional<std::uint64_t> checksum(rollback::FrameNumber frame) const;
 
@@ -92,15 +92,15 @@ class AnyP2PGame : public AnyRollbackGame {
  protected:
   static rollback::Result<AnyP2PGame> start(const GameType& type, rollback::P2PConfig config,
                                             const rollback::GameOptions& options, const MakeP2PSession& make_session);
-  rollback::Result<> set_input_record(int handle, Record input);
+  rollback::Result<> set_input_lanes(int handle, const std::uint32_t* lanes);
   rollback::Result<> set_input_object(int handle, const void* input);
-  rollback::Result<> send_record(int handle, std::size_t type, Record command);
   rollback::Result<> send_object(int handle, std::size_t type, const void* command);
   rollback::Result<> run_due_frames(rollback::Clock::time_point now);
+  rollback::Result<> run_frame(rollback::Clock::time_point now);
 
  private:
   struct Locals;
-  AnyP2PGame(std::unique_ptr<rollback::GameRunner> runner, rollback::P2PSession session);
+  AnyP2PGame(std::unique_ptr<rollback::GameRunner> made, rollback::P2PSession session);
 
   rollback::P2PSession session_;
   std::unique_ptr<Locals> locals_;
@@ -119,7 +119,7 @@ class AnySpectatorGame : public AnyRollbackGame {
   rollback::Result<> run_due_frames(rollback::Clock::time_point now);
 
  private:
-  AnySpectatorGame(std::unique_ptr<rollback::GameRunner> runner, rollback::SpectatorSession session);
+  AnySpectatorGame(std::unique_ptr<rollback::GameRunner> made, rollback::SpectatorSession session);
 
   rollback::SpectatorSession session_;
 };
