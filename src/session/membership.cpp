@@ -14,6 +14,7 @@ Membership::Membership(const Lineup& lineup, const NetworkConfig& network, Match
       interrupted_after_(network.interrupted_after),
       disconnect_after_(network.disconnect_after),
       inputs_(&inputs),
+      may_start_(phase == Phase::waiting),
       own_{.phase = phase},
       contacts_(lineup.peers.size()) {
   list_members();
@@ -111,7 +112,20 @@ bool Membership::install(const Report& sent, FrameNumber frame, int sender, Time
   return true;
 }
 
+void Membership::start_over_if_unopposed() {
+  // Those who were playing have all been started again too.
+  if (!may_start_ || failed_ ||
+      std::ranges::any_of(below(lineup_->peer_count()), [&](int peer) { return accuses_us(peer); }))
+    return;
+  own_ = {.phase = Phase::waiting};
+  for (const int player : below(lineup_->player_count())) inputs_->begin_stay(player, 0, 0);
+  for (Contact& each : contacts_) each.helpful_at.reset();
+  timed_since_.reset();
+  list_members();
+}
+
 void Membership::update(TimePoint now) {
+  if (own_.phase == Phase::outside) start_over_if_unopposed();
   if (own_.phase == Phase::outside) return;
   if (own_.phase == Phase::waiting && std::ranges::any_of(members_, [&](int peer) { return accuses_us(peer); })) {
     failed_ = snapshot_sender_.has_value();

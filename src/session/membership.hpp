@@ -20,7 +20,7 @@ class Membership {
   /// The most frames from a mark to the newcomer's first.
   static constexpr FrameNumber max_lead = 360;
 
-  /// Both references outlive it.
+  /// Both references outlive it. With `Phase::outside`, it never starts a match of its own.
   Membership(const Lineup& lineup, const NetworkConfig& network, MatchInputs& inputs, Phase phase);
 
   /// The process that we knew on that machine has ended.
@@ -48,6 +48,8 @@ class Membership {
   Phase phase() const { return own_.phase; }
   /// A snapshot turned out to be of no use. Start again, with new keys.
   bool failed() const { return failed_; }
+  /// For starting again after that.
+  Phase first_phase() const { return may_start_ ? Phase::waiting : Phase::outside; }
   /// Null before its first.
   const Report* report_of(int peer) const;
   /// It is a member, and counts this machine as one.
@@ -78,6 +80,7 @@ class Membership {
   bool accuses_us(int peer) const;
   bool is_fresh(int peer, TimePoint now) const;
 
+  void start_over_if_unopposed();
   void apply_timeouts(TimePoint now);
   void follow_accusations(TimePoint now);
   void note_ends();
@@ -92,6 +95,7 @@ class Membership {
   Duration interrupted_after_;
   Duration disconnect_after_;
   MatchInputs* inputs_;
+  bool may_start_;
   Report own_;
   std::vector<Contact> contacts_;
   /// The other machines that are members, in order.

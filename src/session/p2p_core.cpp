@@ -64,16 +64,18 @@ P2PCore::~P2PCore() {
   }
 }
 
-std::unique_ptr<P2PCore> P2PCore::restart() {
+std::unique_ptr<P2PCore> P2PCore::restart(Phase phase) {
   Lineup lineup = lineup_;
   for (const Peer& peer : peers_) lineup.peers[static_cast<std::size_t>(peer.number)].address = peer.link.address();
-  auto fresh = std::make_unique<P2PCore>(config_, std::move(lineup), crypto_, Phase::outside);
+  auto fresh = std::make_unique<P2PCore>(config_, std::move(lineup), crypto_, phase);
   fresh->state_ = State::synchronizing;
   fresh->polled_at_ = polled_at_;
   fresh->events_ = std::exchange(events_, {});
-  // The engine goes along for its open effects, which the game must hear the end of.
-  std::swap(fresh->engine_, engine_);
-  fresh->engine_.start_from(0, {});
+  if (phase == Phase::outside) {
+    // The engine goes along for its open effects, which the game must hear the end of.
+    std::swap(fresh->engine_, engine_);
+    fresh->engine_.start_from(0, {});
+  }
   spectators_.forget();
   return fresh;
 }

@@ -20,9 +20,9 @@ class P2PCore {
   ~P2PCore();
 
   Result<> poll(TimePoint now);
-  bool must_restart() const { return membership_.failed(); }
-  /// A core that has forgotten the match and asks to be let in. This one must then go.
-  std::unique_ptr<P2PCore> restart();
+  const Membership& membership() const { return membership_; }
+  /// A core that has forgotten the match. This one must then go.
+  std::unique_ptr<P2PCore> restart(Phase phase);
 
   Result<bool> add_local_input(int handle, Bytes input);
   Result<std::span<const Request>> advance(TimePoint now);

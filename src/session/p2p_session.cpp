@@ -13,11 +13,11 @@ P2PSession::~P2PSession() = default;
 
 Result<> P2PSession::poll(Clock::time_point now) {
   Result<> polled = core_->poll(now);
-  if (core_->must_restart()) rejoin();
+  if (core_->membership().failed()) core_ = core_->restart(core_->membership().first_phase());
   return polled;
 }
 
-void P2PSession::rejoin() { core_ = core_->restart(); }
+void P2PSession::rejoin() { core_ = core_->restart(Phase::outside); }
 
 bool P2PSession::frame_due(Clock::time_point now) const { return state() == State::running && now >= next_frame_at(); }
 Clock::time_point P2PSession::next_frame_at() const { return core_->pacer().due_at(); }

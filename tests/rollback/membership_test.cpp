@@ -165,6 +165,26 @@ TEST(Starting, MachinesMayComeLateRestartAndKnowOnlySomeAddresses) {
   EXPECT_EQ(leave_frame(match[0].toy, 1), -1);
 }
 
+TEST(Starting, ProgramsThatAreAllRestartedOneAfterAnotherPlayOnOrAnew) {
+  for (Duration gap = 0ms; gap < 1500ms; gap += 60ms) {
+    for (const int machines : {2, 3}) {
+      Match match({.seating = one_each(machines), .path = {.rtt = 60ms, .loss = 0.05}});
+      match.run_for(1s);
+      for (int machine = 0; machine < machines; ++machine) {
+        match.start(machine);
+        match.run_for(gap);
+      }
+      match.run_for(15s);
+      for (int machine = 0; machine < machines; ++machine) {
+        ASSERT_GT(match[machine].toy.frames.size(), 100U) << gap.count() << " " << machines;
+        ASSERT_EQ(absent_now(match[machine].toy), 0U) << gap.count() << " " << machines;
+      }
+      const FrameNumber frame = match[0].toy.confirmed_end - 30;
+      EXPECT_TRUE(match[0].toy.frames[frame] == match[machines - 1].toy.frames[frame]);
+    }
+  }
+}
+
 TEST(Starting, AMachineThatNeverComesCanBeDropped) {
   Match match({.seating = {0, 1, 2}, .path = {.rtt = 60ms}});
   match.kill(2);
