@@ -9,8 +9,9 @@ namespace {
 /// Lanes have 32 bits, so 12 digits tell any two apart and hide the noise of a decimal step.
 std::string number_text(double value) {
   std::array<char, 32> digits{};
-  const auto written = std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 12);
-  return {digits.begin(), written.ptr};
+  const auto written =
+      std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::general, 12);
+  return {digits.data(), written.ptr};
 }
 
 std::string seat_text(std::uint32_t lane) { return lane == index_of(Seat::none) ? "none" : std::to_string(lane); }

@@ -1,5 +1,7 @@
 #include "rollback/game_state.hpp"
 
+#include <type_traits>
+
 #include "game/lane_text.hpp"
 #include "rollback/errors.hpp"
 
