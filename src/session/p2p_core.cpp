@@ -195,7 +195,8 @@ Result<std::span<const Request>> P2PCore::advance(TimePoint now) {
   send_what_is_due(now);
   if (engine_.room(inputs_) <= 0) {
     pacer_.note_stall(now);
-    return failure(ErrorKind::prediction_limit, "another player's inputs are late");
+    // Short enough for a string to hold in place, so that a stall allocates nothing.
+    return failure(ErrorKind::prediction_limit, "inputs are late");
   }
 
   const std::span<const Request> requests = engine_.advance(inputs_, steps_to_run());

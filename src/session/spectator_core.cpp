@@ -123,7 +123,7 @@ Result<std::span<const Request>> SpectatorCore::advance(TimePoint now) {
     // Not made up for, so that a buffer builds up against the next late packet.
     pacer_.hold(now);
     if (host_gone_) return failure(ErrorKind::player_disconnected, "the host is gone, and all its frames have run");
-    return failure(ErrorKind::prediction_limit, "the next frame has not come from the host");
+    return failure(ErrorKind::prediction_limit, "inputs are late");
   }
   pacer_.note_frame(0, now);
   const FrameNumber steps = std::clamp<FrameNumber>(waiting - config_.max_frames_behind + 1, 1, config_.catch_up_speed);
