@@ -11,3 +11,14 @@ tickline_add_program(
   crowd_bench
   SOURCES crowd/crowd_room.cpp crowd/main.cpp
   LIBRARIES tickline_sim tickline_host CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+# Apart from the program, so that tests can link it.
+add_library(rollback_workload STATIC common/allocations.cpp rollback/links.cpp rollback/peers.cpp rollback/workload.cpp)
+tickline_configure(rollback_workload)
+target_include_directories(rollback_workload PRIVATE "${TICKLINE_ROOT}/examples" INTERFACE "${TICKLINE_ROOT}")
+target_link_libraries(rollback_workload PUBLIC tickline::rollback)
+
+tickline_add_program(
+  rollback_bench
+  SOURCES rollback/main.cpp
+  LIBRARIES rollback_workload CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -17,6 +17,7 @@ tickline_add_test(io_tests
 
 tickline_add_test(quic_tests
   SOURCES
+    ../../bench/common/allocations.cpp
     quic_allocation_test.cpp
     quic_handshake_test.cpp
     quic_lanes_test.cpp

@@ -1,32 +1,10 @@
-#include <cstdlib>
-#include <new>
-
+#include "../../bench/common/allocations.hpp"
 #include "io/quic_rig.hpp"
-
-namespace {
-
-/// Those of C++ code only: ngtcp2 and GnuTLS call malloc.
-thread_local std::size_t allocations = 0;
-
-}  // namespace
-
-[[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  ++allocations;
-  return std::malloc(size);
-}
-
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  void* memory = operator new(size, std::nothrow);
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
 namespace tickline::io::testing {
 namespace {
 
+// Those of C++ code only: ngtcp2 and GnuTLS call malloc.
 TEST(QuicServer, AllocatesNothingInASteadyTick) {
   QuicRig rig;
   RawClient& client = rig.connect_raw();
@@ -41,13 +19,13 @@ TEST(QuicServer, AllocatesNothingInASteadyTick) {
       client.connection->send(Lane::reliable, as_bytes("command"), time);
       client.flush(time);
 
-      const std::size_t before = allocations;
+      const std::size_t before = bench::allocations();
       rig.server->poll(rig, time);
       rig.server->receive(rig.last(), rig, time);
       rig.server->send(rig.last(), Lane::unreliable, as_bytes(message));
       rig.send(Lane::reliable, message);
       rig.server->send_batch(time);
-      total += allocations - before;
+      total += bench::allocations() - before;
     }
     return total;
   };
