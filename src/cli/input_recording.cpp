@@ -1,0 +1,36 @@
+#include <tickline/input_recording.hpp>
+
+#include "cli/inputs_file.hpp"
+#include "game/instance.hpp"
+
+namespace tickline::detail {
+
+struct AnyInputRecording::Contents {
+  Contents(Game type, cli::InputsFile::Fitted file)
+      : game(std::move(type)), fitted(std::move(file)), steering(game.model->input(), &fitted.inputs) {}
+
+  Game game;
+  cli::InputsFile::Fitted fitted;
+  Steering steering;
+};
+
+Result<AnyInputRecording> AnyInputRecording::load(const GameType& type, const std::filesystem::path& path) {
+  const auto game = Game::from(type);
+  if (!game) return std::unexpected(game.error());
+  const auto file = cli::InputsFile::read(path);
+  if (!file) return std::unexpected(file.error());
+  auto fitted = file->fit_to(*game->model);
+  if (!fitted) return std::unexpected(fitted.error());
+  AnyInputRecording recording;
+  recording.contents_ = std::make_shared<Contents>(*game, *std::move(fitted));
+  return recording;
+}
+
+const std::string& AnyInputRecording::notice() const { return contents_->fitted.notice; }
+
+Record AnyInputRecording::record(std::size_t player, TickNumber tick) {
+  const Game& game = contents_->game;
+  return {&game.model->input(), contents_->steering.controls(player, tick, game.type->tick_rate).data()};
+}
+
+}  // namespace tickline::detail
