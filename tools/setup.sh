@@ -14,10 +14,11 @@ if grep -qsw bookworm /etc/os-release; then boost_package=libboost1.81-dev; fi
     libgnutls28-dev libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev
     clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
   )
-  test_libraries=(libgtest-dev libgmock-dev)
+  test_libraries=(libgtest-dev libgmock-dev libsdl2-dev)
+  determinism_packages=(g++-aarch64-linux-gnu qemu-user)
   lan_packages=(iproute2 nftables)
   test_packages=("${test_libraries[@]}" libclang-rt-19-dev chromium fonts-dejavu-core python3-websockets)
-  test_packages+=("${lan_packages[@]}" openssl libnss3-tools)
+  test_packages+=("${lan_packages[@]}" "${determinism_packages[@]}" openssl libnss3-tools)
   format_packages=(git clang-format-19 ca-certificates)
   # clang-tidy reads the tests too, so it needs their headers.
   lint_packages=("${format_packages[@]}" "${test_libraries[@]}" clang-tidy-19 shellcheck python3-pyflakes)
