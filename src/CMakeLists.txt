@@ -1,4 +1,4 @@
-foreach(module base game link replication node rollback session sim)
+foreach(module base game link replication node rollback session meeting sim)
   add_subdirectory(${module})
 endforeach()
 

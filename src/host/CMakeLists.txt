@@ -7,7 +7,7 @@ add_library(
   tickline_host STATIC
   client.cpp command_line.cpp line_writer.cpp option.cpp process.cpp routes.cpp runtime.cpp serve.cpp serve_options.cpp
   server.cpp settings_sources.cpp socket_client.cpp)
-target_sources(tickline_host PRIVATE discovery.cpp exposure.cpp gate.cpp socket_dialer.cpp sockets.cpp)
+target_sources(tickline_host PRIVATE discovery.cpp exposure.cpp gate.cpp meeting_service.cpp socket_dialer.cpp sockets.cpp)
 tickline_configure(tickline_host)
 target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_quic tickline_io_text
                              tickline_p2p

@@ -21,6 +21,8 @@ struct Exposure {
   bool no_quic = false;
   /// What clients are told to dial. An empty host is that of their URL, and port 0 the one listened on.
   io::ListenAddress public_quic{"", 0};
+  /// Peers can't find each other here.
+  bool no_meetings = false;
 };
 
 /// As `io::parse_url`, but the scheme must be written, and the host comes in lower case.

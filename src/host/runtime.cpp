@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/clock.hpp"
+#include "host/meeting_service.hpp"
 
 namespace tickline {
 namespace {
@@ -45,6 +46,7 @@ Result<Sockets> open_sockets(const RuntimeConfig& config, io::Certificates& cert
       .max_message_bytes = max_client_packet_bytes,
       .handshake_timeout = limits.handshake_timeout};
   quic.idle_timeout = std::max<Duration>(quic.idle_timeout, limits.idle_timeout);
+  quic.guest = make_meeting_service(!config.exposure.no_meetings, config.limit_loopback);
   return Sockets::listen(web, std::move(quic));
 }
 

@@ -69,6 +69,8 @@ Result<AnyServer> AnyServer::start(const GameType& type, const ServerConfig& con
   }
   auto exposure = exposure_of(config);
   if (!exposure) return std::unexpected(exposure.error());
+  // A player who hosts a room has not offered to carry strangers' matches.
+  exposure->no_meetings = true;
   Limits limits = config.limits;
   limits.max_rooms = 1;
   auto runtime = Runtime::start({.host = config.host,

@@ -13,10 +13,6 @@
 namespace tickline::rollback {
 namespace {
 
-constexpr std::array<std::uint8_t, 12> ipv4_prefix{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-constexpr std::size_t port_at = 16;
-constexpr std::size_t interface_at = 18;
-
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view spaces = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
@@ -24,23 +20,6 @@ std::string_view trimmed(std::string_view text) {
 }
 
 }  // namespace
-
-bool is_ipv4(const Address& address) { return std::equal(ipv4_prefix.begin(), ipv4_prefix.end(), address.begin()); }
-
-bool is_wildcard(const Address& address) {
-  return std::ranges::all_of(std::span(address).first(port_at).subspan(is_ipv4(address) ? ipv4_prefix.size() : 0),
-                             [](std::uint8_t byte) { return byte == 0; });
-}
-
-std::uint16_t port_of(const Address& address) {
-  return static_cast<std::uint16_t>(address[port_at] << 8 | address[port_at + 1]);
-}
-
-Address with_port(Address address, std::uint16_t port) {
-  address[port_at] = static_cast<std::uint8_t>(port >> 8);
-  address[port_at + 1] = static_cast<std::uint8_t>(port);
-  return address;
-}
 
 Address from_socket_address(const SocketAddress& address) {
   Address result{};

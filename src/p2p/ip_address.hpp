@@ -2,11 +2,9 @@
 
 #include <netinet/in.h>
 
-#include <tickline/rollback/transport.hpp>
 #include <vector>
 
-// Here an `Address` is 16 bytes of IPv6 address, with IPv4 as ::ffff:a.b.c.d, then the port, high byte first, and then
-// the interface of a link-local address.
+#include "meeting/ip.hpp"
 
 namespace tickline::rollback {
 
@@ -15,12 +13,6 @@ union SocketAddress {
   sockaddr_in v4;
   sockaddr any;
 };
-
-bool is_ipv4(const Address& address);
-/// It stands for every interface.
-bool is_wildcard(const Address& address);
-std::uint16_t port_of(const Address& address);
-Address with_port(Address address, std::uint16_t port);
 
 Address from_socket_address(const SocketAddress& address);
 /// For a socket of that family. An IPv4 socket takes IPv4 addresses only.

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "io/quic/dispatcher.hpp"
+#include "io/quic/guest_protocol.hpp"
 #include "io/quic/session.hpp"
 
 namespace tickline::io {
@@ -31,6 +32,7 @@ struct QuicServer::Parts {
   Parts(QuicServerConfig config, ConnectionLimits& limits, ConnectionIds& ids, quic::UdpSocket socket)
       : port(local_endpoint(socket.descriptor()).port()),
         socket_capacity(socket.packet_capacity()),
+        guest(std::move(config.guest)),
         table(std::move(config), limits, ids, std::move(socket), port) {}
 
   void read_socket(const auto& take) {
@@ -38,7 +40,10 @@ struct QuicServer::Parts {
     for (packets_read = 0; packets_read < quic::limits::server_packets_per_poll;) {
       const auto arrivals = incoming.read(table.socket, polled_at);
       if (!arrivals) return;
-      for (const quic::Arrival& arrival : *arrivals) take(arrival);
+      for (const quic::Arrival& arrival : *arrivals) {
+        if (!guest || !guest->take(arrival, guest_answers, polled_at)) take(arrival);
+      }
+      guest_answers.send();
       packets_read += arrivals->size();
       if (arrivals->size() < incoming.capacity()) return;
     }
@@ -63,7 +68,9 @@ struct QuicServer::Parts {
 
   std::uint16_t port;
   std::size_t socket_capacity;
+  std::shared_ptr<GuestProtocol> guest;
   quic::SessionTable table;
+  quic::SendBatch guest_answers{table.socket, packets_per_read};
   quic::Dispatcher dispatcher{table};
   quic::ReceiveBatch incoming{packets_per_read};
   TimePoint polled_at;
@@ -93,6 +100,7 @@ void QuicServer::poll(TransportListener& listener, TimePoint now) {
   quic::SessionTable& table = parts_->table;
   table.now = std::max(table.now, now);
   parts_->polled_at = now;
+  if (parts_->guest) parts_->guest->maintain(now);
   parts_->dispatcher.begin_poll(listener);
   parts_->read_socket([&](const quic::Arrival& arrival) { parts_->dispatcher.dispatch(arrival, listener); });
   table.attend();
@@ -118,7 +126,8 @@ TimePoint QuicServer::next_deadline() const {
 }
 
 const Descriptor* QuicServer::wake_source() const {
-  return parts_->table.on_demand_count == 0 ? &parts_->table.socket.descriptor() : nullptr;
+  const bool urgent = parts_->guest && parts_->guest->urgent(parts_->polled_at);
+  return urgent || parts_->table.on_demand_count == 0 ? &parts_->table.socket.descriptor() : nullptr;
 }
 
 std::size_t QuicServer::connection_count() const { return parts_->table.open.size(); }

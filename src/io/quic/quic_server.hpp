@@ -11,6 +11,8 @@
 
 namespace tickline::io {
 
+class GuestProtocol;
+
 struct QuicServerConfig {
   /// With port 0 the system picks.
   Endpoint endpoint;
@@ -22,6 +24,8 @@ struct QuicServerConfig {
   /// From the first packet until the client has opened its stream.
   Duration handshake_timeout = 5s;
   Duration idle_timeout = 10s;
+  /// May be null.
+  std::shared_ptr<GuestProtocol> guest;
 };
 
 /// Native QUIC and WebTransport on one UDP socket, for one thread.
