@@ -54,6 +54,8 @@ class Membership {
   const Report* report_of(int peer) const;
   /// It is a member, and counts this machine as one.
   bool cooperates(int peer) const;
+  /// It has put this machine out.
+  bool accuses_us(int peer) const;
   Duration silence_of(int peer, TimePoint now) const {
     return now - contact(peer).answered_at.value_or(timed_since_.value_or(now));
   }
@@ -77,7 +79,6 @@ class Membership {
 
   Contact& contact(int peer) { return contacts_[static_cast<std::size_t>(peer)]; }
   const Contact& contact(int peer) const { return contacts_[static_cast<std::size_t>(peer)]; }
-  bool accuses_us(int peer) const;
   bool is_fresh(int peer, TimePoint now) const;
 
   void start_over_if_unopposed();

@@ -127,7 +127,7 @@ void P2PCore::announce_peer(Peer& peer, TimePoint now) {
                                     engine_.frame(), tell);
   } else if (own.stay(peer.number).standing == Standing::gone && !std::exchange(peer.exchange.leave_announced, true)) {
     peer.announcer.note_interrupted(false, 0, [](const Event&) {});
-    tell({.kind = EventKind::disconnected});
+    tell({.kind = EventKind::disconnected, .dropped_us = membership_.accuses_us(peer.number)});
   }
   if (!own.is_member(peer.number)) peer.exchange.desync.part();
   if (auto desync = peer.exchange.desync.update(peer.link, history_, now)) tell(*std::move(desync));

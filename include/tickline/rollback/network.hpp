@@ -70,6 +70,8 @@ struct Event {
   std::uint64_t remote_checksum = 0;
   /// For `desync` and `refused`: a line for people.
   std::string detail;
+  /// For `disconnected`: that machine is still there, and plays on without this one. See `P2PSession::rejoin`.
+  bool dropped_us = false;
 };
 
 /// Of the link to one machine.
