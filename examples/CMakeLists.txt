@@ -1,7 +1,8 @@
+add_subdirectory(arena/native)
 add_subdirectory(tag)
 
-# Set from here, so that the example's own file stays as a user would write it.
-foreach(program tag_server tag_host tag_client)
+# Set from here, so that each example's own file stays as a user would write it.
+foreach(program arena_p2p tag_server tag_host tag_client)
   tickline_configure(${program})
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${TICKLINE_OUTPUT}/bin")
 endforeach()

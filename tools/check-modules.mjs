@@ -7,7 +7,8 @@ const REPLICATION = ["base", "game", "link", "replication"];
 const CORE = [...REPLICATION, "node", "rollback", "session"];
 
 // Besides `uses`, a module may include itself, <tickline/...> and the standard library.
-// `libraries: false` refuses every outside library; `pure` refuses whatever touches the outside world.
+// `libraries: false` refuses every outside header but those in `except`.
+// `pure` refuses whatever touches the outside world.
 const MODULES = {
   "include/tickline": { uses: [], libraries: false },
   "src/base": { uses: [], pure: true },
@@ -25,6 +26,7 @@ const MODULES = {
   "src/p2p": { uses: ["base", "game", "rollback", "session", "meeting"] },
   "src/cli": { anything: true },
   "examples/*": { uses: [], libraries: false },
+  "examples/arena": { uses: [], libraries: false, except: ["SDL.h", "CLI/CLI.hpp", "nlohmann/json.hpp"] },
   tests: { anything: true },
   bench: { anything: true },
 };
@@ -60,7 +62,7 @@ function moduleOf(path) {
   return top in MODULES || folders.length === 0 ? top : `${top}/${folders[0]}`;
 }
 
-const rulesOf = (module) => MODULES[module.startsWith("examples") ? "examples/*" : module];
+const rulesOf = (module) => MODULES[module] ?? (module.startsWith("examples") ? MODULES["examples/*"] : undefined);
 
 /** The module that an include names, looked up as the compiler would; undefined for a header from outside. */
 function targetOf(file, header, quoted) {
@@ -78,8 +80,8 @@ function brokenRule(file, header, quoted) {
     return "Beast is slow to compile, so only .cpp files under src/io may include it";
   }
   const module = moduleOf(file);
-  const { uses, anything, pure, libraries = true } = rulesOf(module);
-  if (anything) return undefined;
+  const { uses, anything, pure, libraries = true, except = [] } = rulesOf(module);
+  if (anything || except.includes(header)) return undefined;
   const allowed = [...new Set([module, ...uses.map((name) => `src/${name}`), "include/tickline"])];
   const rule = `${module} may include only ${allowed.join(", ")}${libraries ? "" : " and the standard library"}`;
   const target = targetOf(file, header, quoted);

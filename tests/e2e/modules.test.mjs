@@ -32,6 +32,7 @@ for (const [file, ...includes] of [
   ["src/cli/x.cpp", '"host/a.hpp"', '"plaza/a.hpp"'],
   ["include/tickline/detail/x.hpp", "<tickline/a.hpp>", "<vector>"],
   ["examples/plaza/x.cpp", '"a.hpp"', '"plaza/a.hpp"', "<tickline/a.hpp>", "<cstdio>"],
+  ["examples/arena/native/x.cpp", "<SDL.h>", "<CLI/CLI.hpp>"],
 ]) {
   test(`${file} may include ${includes.join(", ")}`, () => {
     const { status, stderr } = check(file, includes.map((header) => `#include ${header}\n`).join(""));
@@ -53,6 +54,8 @@ for (const [file, header, rule] of [
   ["include/tickline/x.hpp", '"base/a.hpp"', "the standard library"],
   ["include/tickline/x.hpp", "<fmt/core.h>", "the standard library"],
   ["examples/arena/x.cpp", '"../plaza/a.hpp"', "examples/arena may include only"],
+  ["examples/arena/native/x.cpp", '"base/a.hpp"', "examples/arena may include only"],
+  ["examples/plaza/x.cpp", "<SDL.h>", "the standard library"],
   ["examples/arena/x.cpp", "<unistd.h>", "the standard library"],
   ["src/io/net/x.hpp", "<boost/beast.hpp>", "only .cpp files under src/io"],
   ["src/cli/x.cpp", "<boost/beast/http.hpp>", "only .cpp files under src/io"],
