@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <tickline/rollback/p2p_session.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/games.hpp"
 #include "cli/inputs_file.hpp"
 #include "cli/report.hpp"
-#include "sim/authoritative.hpp"
+#include "sim/p2p.hpp"
 
 namespace tickline::cli {
 namespace {
@@ -22,13 +23,24 @@ struct SimulateSettings {
   double jitter_ms = 0;
   std::vector<std::string> drops;
   std::filesystem::path inputs;
-  AuthoritativeRun run;
+  P2PRun run;
+  /// The flags that were given and suit only one model, each with that model.
+  std::vector<std::pair<std::string, std::string>> model_flags;
 };
+
+Option only_for(const std::string& model, SimulateSettings& settings, Option option) {
+  option.help += ". Only for " + model;
+  option.value.read = [&settings, model, flag = option.name, read = option.value.read](const OptionText& given) {
+    settings.model_flags.emplace_back(flag, model);
+    return read(given);
+  };
+  return option;
+}
 
 CommandLine simulate_command(SimulateSettings& settings) {
   std::vector<std::string> games;
   for (const detail::GameType* type : built_in_games()) games.emplace_back(type->name);
-  const OptionValue players{"N", "1 to the game's most; default " + settings.players, [&](const OptionText& given) {
+  const OptionValue players{"N", "1 to the game's most, and 2 to 16 for p2p; default " + settings.players, [&](const OptionText& given) {
                               settings.players = given.text;
                               return Result<>();
                             }};
@@ -38,10 +50,10 @@ CommandLine simulate_command(SimulateSettings& settings) {
                             return settings.drops.empty() ? bad_value(given.text, "is not PLAYER@TICK") : Result<>();
                           },
                           true};
-  AuthoritativeRun& run = settings.run;
+  P2PRun& run = settings.run;
   return {"tickline simulate",
-          "Plays a room over a seeded network in virtual time, and checks each state that a client decodes.",
-          {{"--model", choice_value(settings.model, {"authoritative"}, {"relay", "p2p"}), "The network model"},
+          "Plays a game over a seeded network in virtual time, and checks each state that a player ends up with.",
+          {{"--model", choice_value(settings.model, {"authoritative", "p2p"}, {"relay"}), "The network model"},
            {"--game", choice_value(settings.game, games, {"robots"}), "The game", true},
            {"--players", players, "Players in the room"},
            {"--ticks", integer_value(run.ticks, 1, max_ticks), "Ticks to run"},
@@ -52,14 +64,16 @@ CommandLine simulate_command(SimulateSettings& settings) {
            {"--jitter-ms", number_value(settings.jitter_ms, 0, 10000), "Each packet is up to this much later still"},
            {"--loss", number_value(run.path.loss, 0, 1), "The share of packets lost, each way"},
            {"--corrupt", number_value(run.path.corruption, 0, 1), "The share of packets damaged, each way"},
-           {"--max-send-rate", integer_value(run.limits.max_send_rate, 1, detail::max_tick_rate), "As for serve"},
-           {"--max-snapshot-bytes-per-second",
+           only_for("authoritative", settings, {"--max-send-rate", integer_value(run.limits.max_send_rate, 1, detail::max_tick_rate), "As for serve"}),
+           only_for("authoritative", settings, {"--max-snapshot-bytes-per-second",
             integer_value(run.limits.max_snapshot_bytes_per_second, detail::min_snapshot_bytes_per_second, 1 << 30),
-            "As for serve"},
+            "As for serve"}),
+ only_for("p2p", settings, {"--input-delay", integer_value(run.input_delay, 0, rollback::max_input_delay), "In frames"}),
+ only_for("p2p", settings, {"--prediction-window", integer_value(run.prediction_window, 0, rollback::max_prediction_window), "In frames; 0 is lockstep"}),
            {"--drop", drops, "Cut a player off for good. Players, and the ticks of the run, count from 0"},
            {"--inputs", path_value(settings.inputs, "FILE.csv"),
             "Recorded controls: the columns tick, player and any input fields. Without it, players run in circles"}},
-          "The exit status is 1 after a mismatch or a decode error."};
+          "The exit status is 1 after a mismatch, a decode error, or a p2p match that falls apart."};
 }
 
 Result<PlayerDrop> read_drop(std::string_view text, const AuthoritativeRun& run) {
@@ -75,11 +89,17 @@ Result<PlayerDrop> read_drop(std::string_view text, const AuthoritativeRun& run)
                                      last_player, run.ticks - 1));
 }
 
-Result<AuthoritativeRun> run_of(const SimulateSettings& settings) {
-  AuthoritativeRun run = settings.run;
+Result<P2PRun> run_of(const SimulateSettings& settings) {
+  for (const auto& [flag, model] : settings.model_flags) {
+    if (model != settings.model)
+      return fail(usage_error, fmt::format("{} is only for --model {}; leave it out", flag, model));
+  }
+  P2PRun run = settings.run;
+  const bool p2p = settings.model == "p2p";
   const auto* type = *std::ranges::find(built_in_games(), settings.game, &detail::GameType::name);
   if (const auto made = store(run.game, Game::from(*type)); !made) return std::unexpected(made.error());
-  if (const auto read = store(run.players, read_integer(settings.players, 1, type->max_players)); !read) {
+  const int most_players = p2p ? std::min(type->max_players, rollback::max_players) : type->max_players;
+  if (const auto read = store(run.players, read_integer(settings.players, p2p ? 2 : 1, most_players)); !read) {
     return fail(usage_error, "--players: " + read.error().message);
   }
   for (const std::string& text : settings.drops) {
@@ -114,6 +134,24 @@ Report report_of(const AuthoritativeReport& found) {
   return report;
 }
 
+Report report_of(const P2PReport& found) {
+  Report report{{{"ticks", static_cast<std::uint64_t>(found.ticks)},
+                 {"states_compared", found.states_compared},
+                 {"mismatches", found.mismatches},
+                 {"final_checksum", fmt::format("{:016x}", found.final_checksum)},
+                 {"stalled_ticks", found.stalled_ticks},
+                 {"bytes_down_per_client_s", found.bytes_down_per_client_s},
+                 {"wire_bytes_per_peer_s", found.wire_bytes_per_peer_s},
+                 {"packets_per_peer_s", found.packets_per_peer_s},
+                 {"resimulated_per_tick", found.resimulated_per_tick}}};
+  if (found.mismatches != 0) {
+    report.error = {"mismatch", found.first_mismatch + "; run sync-test to find the cause"};
+  } else if (!found.breakdown.empty()) {
+    report.error = {"match_failed", "the match fell apart, as " + found.breakdown + "; lose less, or delay less"};
+  }
+  return report;
+}
+
 Result<Report> simulate(const SimulateSettings& settings) {
   auto run = run_of(settings);
   if (!run) return std::unexpected(run.error());
@@ -126,6 +164,11 @@ Result<Report> simulate(const SimulateSettings& settings) {
     }
     if (!recording.notice.empty()) notify(recording.notice);
     run->inputs = &recording.inputs;
+  }
+  if (settings.model == "p2p") {
+    const auto found = simulate_p2p(*run);
+    if (!found) return fail(usage_error, found.error().message);
+    return report_of(*found);
   }
   const auto found = simulate_authoritative(*run);
   if (!found) return std::unexpected(found.error());

@@ -79,7 +79,7 @@ void GameRunner::step(const StepRequest& request) {
   players_.clear();
   commands_.clear();
   for (std::size_t seat = 0; seat < seats_.size(); ++seat) gather(static_cast<Seat>(seat), request.inputs[seat]);
-  instance_.step({.number = config_.start_tick + request.frame + 1,
+  instance_.step({.number = start_tick_ + request.frame + 1,
                   .rate = config_.tick_rate,
                   .joins = joins_,
                   .leaves = leaves_,

@@ -11,8 +11,6 @@ struct RunnerConfig {
   std::uint64_t seed = 0;
   /// 0 is the game's own.
   int tick_rate = 0;
-  /// Frame 0 is the tick after this one.
-  TickNumber start_tick = 0;
   /// A bit for each seat whose own messages surface here.
   std::uint32_t local_seats = 0;
   /// Each load makes a new object, which loses all that is not in the schema.
@@ -34,6 +32,9 @@ class GameRunner final : private detail::MessageSink {
   void step(const StepRequest& request);
   /// A refused state changes nothing.
   Result<> load(const LoadRequest& request);
+
+  /// Frame 0 is the tick after this one.
+  void set_start_tick(TickNumber tick) { start_tick_ = tick; }
 
   InputFormat& inputs() { return inputs_; }
   StateFormat& states() { return states_; }
@@ -80,6 +81,7 @@ class GameRunner final : private detail::MessageSink {
   std::uint64_t checksum_ = 0;
   std::uint64_t messages_checksum_ = 0;
   std::vector<KeptChecksum> checksums_;
+  TickNumber start_tick_ = 0;
   FrameNumber confirmed_ = -1;
   bool has_run_ = false;
   Result<> last_load_;
