@@ -10,3 +10,6 @@ tickline_add_test(
           spectator_test.cpp
           toy.cpp
   LIBRARIES tickline_sim)
+
+tickline_add_test(rollback_game_tests SOURCES game_runner_test.cpp game_session_test.cpp sync_test_test.cpp
+                  LIBRARIES tickline_sim)
