@@ -90,7 +90,8 @@ class GameSyncTest {
     if (const auto checked = session_.check(); !checked) {
       if (checked.error().kind != ErrorKind::checksum_mismatch) return std::unexpected(checked.error());
       outcome_.mismatched_frame = session_.mismatched_frame().value_or(0);
-      outcome_.mismatch = checked.error().message;
+      outcome_.mismatch = checked.error().message + ". Only what `fields` lists is saved";
+      outcome_.report.frames = outcome_.mismatched_frame - 1;
       return false;
     }
     if (!matches(reloaded_, session_.frame())) return false;

@@ -14,12 +14,12 @@ struct SyncTestSession::Parts : InputSource {
 
   explicit Parts(SyncTestConfig given)
       : config(std::move(given)),
-        engine({.players = config.players, .input_bytes = config.input_bytes, .window = config.check_distance}),
+        engine({.players = config.players, .input_bytes = config.input_bytes, .window = config.check_distance + 1}),
         first_runs(static_cast<std::size_t>(config.check_distance) + 2),
         inputs(first_runs.size() * static_cast<std::size_t>(config.players)) {}
 
   // Frames stay open for as long as they must run again.
-  FrameNumber confirmed_end() const override { return engine.frame() + 1 - config.check_distance; }
+  FrameNumber confirmed_end() const override { return engine.frame() - config.check_distance; }
   InputStatus read(int player, FrameNumber frame, std::span<std::uint8_t> input) const override {
     const Input& kept = inputs[index_of(player, frame)];
     if (!kept.connected) {

@@ -57,7 +57,7 @@ std::string report_on(int check_distance = 8) {
 TEST(SyncTest, CatchesAForgottenField) {
   EXPECT_THAT(report_on<Flaw::forgotten>(1), AllOf(HasSubstr("frame 2 "), HasSubstr("look for a member")));
   EXPECT_THAT(report_on<Flaw::forgotten>(),
-              AllOf(HasSubstr("frame 10 "), HasSubstr("score is 10 without rollbacks and 9 with them")));
+              AllOf(HasSubstr("frame 2 "), HasSubstr("score is 2 at first and 1 the next time")));
 }
 
 TEST(SyncTest, CatchesAForgottenFieldThatActsRarely) {
