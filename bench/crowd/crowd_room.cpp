@@ -8,7 +8,7 @@
 #include "replication/client_core.hpp"
 #include "sim/fake_crypto.hpp"
 #include "sim/state_check.hpp"
-#include "sim/steering.hpp"
+#include "game/steering.hpp"
 
 namespace tickline::bench {
 namespace {

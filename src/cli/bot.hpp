@@ -3,7 +3,7 @@
 #include "cli/gap_histogram.hpp"
 #include "cli/update_meter.hpp"
 #include "host/socket_client.hpp"
-#include "sim/steering.hpp"
+#include "game/steering.hpp"
 
 namespace tickline::cli {
 

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/crowd.hpp"
-#include "cli/report.hpp"
+#include "host/report.hpp"
 #include "host/clock.hpp"
 #include "host/process.hpp"
 #include "io/text/strings.hpp"

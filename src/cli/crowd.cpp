@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/report.hpp"
+#include "host/report.hpp"
 #include "host/clock.hpp"
 #include "host/process.hpp"
 #include "io/text/strings.hpp"

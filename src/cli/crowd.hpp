@@ -4,7 +4,7 @@
 #include <map>
 
 #include "cli/bot.hpp"
-#include "cli/inputs_file.hpp"
+#include "io/inputs/inputs_file.hpp"
 
 namespace tickline::cli {
 

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/games.hpp"
 #include "host/serve.hpp"
+#include "host/sync_test_command.hpp"
 #include "io/text/strings.hpp"
 #include "io/text/suggest.hpp"
 
@@ -22,6 +23,8 @@ std::filesystem::path demo_pages() {
 
 int run_serve(Arguments arguments) { return run_server({"tickline serve", built_in_games(), demo_pages()}, arguments); }
 
+int run_sync_test(Arguments arguments) { return run_sync_test_command("tickline", built_in_games(), arguments); }
+
 struct Subcommand {
   std::string_view name;
   std::string_view summary;
@@ -32,6 +35,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"serve", "Run a server with the built-in worlds and their pages", run_serve},
     {"bots", "Load a server with clients that play by themselves", run_bots},
     {"simulate", "Check a game over a simulated network, in virtual time", run_simulate},
+    {"sync-test", "Check that rollbacks change nothing in a game", run_sync_test},
 });
 
 std::string overview() {

@@ -5,8 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/games.hpp"
-#include "cli/inputs_file.hpp"
-#include "cli/report.hpp"
+#include "host/recording.hpp"
 #include "sim/p2p.hpp"
 
 namespace tickline::cli {
@@ -155,16 +154,9 @@ Report report_of(const P2PReport& found) {
 Result<Report> simulate(const SimulateSettings& settings) {
   auto run = run_of(settings);
   if (!run) return std::unexpected(run.error());
-  InputsFile::Fitted recording;
-  if (!settings.inputs.empty()) {
-    const auto file = InputsFile::read(settings.inputs);
-    if (!file) return std::unexpected(file.error());
-    if (const auto fitted = store(recording, file->fit_to(*run->game.model)); !fitted) {
-      return std::unexpected(fitted.error());
-    }
-    if (!recording.notice.empty()) notify(recording.notice);
-    run->inputs = &recording.inputs;
-  }
+  const auto recording = read_recording(settings.inputs, *run->game.model);
+  if (!recording) return std::unexpected(recording.error());
+  if (!settings.inputs.empty()) run->inputs = &*recording;
   if (settings.model == "p2p") {
     const auto found = simulate_p2p(*run);
     if (!found) return fail(usage_error, found.error().message);

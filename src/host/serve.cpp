@@ -12,6 +12,7 @@
 #include "host/runtime.hpp"
 #include "host/serve_options.hpp"
 #include "host/settings_sources.hpp"
+#include "host/sync_test_command.hpp"
 #include "io/crypto/secret_files.hpp"
 #include "io/text/strings.hpp"
 
@@ -138,7 +139,13 @@ int run_server(const ServerProgram& program, Arguments arguments) {
 
 int detail::serve(std::span<const GameType* const> games, int argc, const char* const* argv) {
   if (argc < 1) return run_server({"server", games}, {});
-  return run_server({std::filesystem::path(argv[0]).filename(), games}, {argv + 1, argv + argc});
+  const std::string name = std::filesystem::path(argv[0]).filename();
+  const Arguments arguments(argv + 1, argv + argc);
+  if (!arguments.empty() && std::string_view(arguments.front()) == "sync-test")
+    return run_sync_test_command(name, games, arguments.subspan(1));
+  const int status = run_server({name, games}, arguments);
+  if (asks_for_help(arguments)) std::cout << "\n`" << name << " sync-test` checks that the game is fit for rollback.\n";
+  return status;
 }
 
 }  // namespace tickline

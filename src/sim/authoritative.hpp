@@ -6,7 +6,7 @@
 
 #include "game/instance.hpp"
 #include "sim/conditions.hpp"
-#include "sim/steering.hpp"
+#include "game/steering.hpp"
 
 namespace tickline {
 

@@ -36,9 +36,34 @@ test("an inputs file steers, in whatever order its rows are", async () => {
   assert.match(refused.error.message, /in\.csv:6: /);
 });
 
+test("peers confirm the same states, whatever the network does", async () => {
+  const run = await simulate("--model p2p --corrupt 0.05");
+  assert.deepEqual([run.status, run.ticks, run.states_compared, run.mismatches], [0, 300, 1200, 0]);
+  assert.ok(run.wire_bytes_per_peer_s > 28 * run.packets_per_peer_s && run.packets_per_peer_s > 100);
+  assert.ok(run.resimulated_per_tick > 1);
+  assert.deepEqual(await simulate("--model p2p --corrupt 0.05"), run);
+
+  const slow = await simulate("--model p2p --rtt-ms 500");
+  assert.ok(slow.stalled_ticks > run.stalled_ticks);
+  assert.equal(slow.final_checksum, run.final_checksum);
+  const steered = await simulate("--model p2p --inputs", scratchFile("in.csv", "tick,player,move_x\n0,a,127"));
+  assert.deepEqual([steered.status, steered.final_checksum === run.final_checksum], [0, false]);
+});
+
+test("peers play on after drops, and a match that can't start fails", async () => {
+  const run = await simulate("--model p2p --game plaza --drop 0@0 --drop 3@120");
+  assert.deepEqual([run.status, run.ticks, run.mismatches], [0, 300, 0]);
+  assert.ok(run.states_compared > 600 && run.states_compared <= 720);
+  const lost = await simulate("--model p2p --loss 1");
+  assert.deepEqual([lost.status, lost.ticks, lost.error.code], [1, 0, "match_failed"]);
+});
+
 for (const [words, pattern] of [
   ["--model relay", /not supported yet/],
-  ["--model p2p", /not supported yet/],
+  ["--model p2p --max-send-rate 20", /only for --model authoritative/],
+  ["--model p2p --players 1", /--players: .* 2 to 16/],
+  ["--model p2p --players 2 --drop 0@5 --drop 1@9", /at least one must stay/],
+  ["--input-delay 2", /only for --model p2p/],
   ["--game robots", /not supported yet/],
   ["--game arnea", /did you mean "arena"/],
   ["--players 17", /--players: .* 1 to 16/],

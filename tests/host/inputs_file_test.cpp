@@ -1,4 +1,4 @@
-#include "cli/inputs_file.hpp"
+#include "io/inputs/inputs_file.hpp"
 
 #include <gmock/gmock.h>
 

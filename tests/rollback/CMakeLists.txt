@@ -12,4 +12,5 @@ tickline_add_test(
   LIBRARIES tickline_sim)
 
 tickline_add_test(rollback_game_tests SOURCES game_runner_test.cpp game_session_test.cpp sync_test_test.cpp
+                                              ../../bench/common/allocations.cpp
                   LIBRARIES tickline_sim)

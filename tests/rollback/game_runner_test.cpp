@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "../../bench/common/allocations.hpp"
 #include "arena/arena.hpp"
 #include "plaza/plaza.hpp"
 #include "rollback/games.hpp"
@@ -153,6 +154,28 @@ TEST(GameRunner, ALoadForgetsEntitiesOfTheAbandonedFrames) {
   ASSERT_TRUE(bench.runner->load({1, saved}));
   bench.play_at_random(100, 3);
   EXPECT_EQ(bench.state(), first_time);
+}
+
+TEST(GameRunner, AllocatesNothingInASteadyFrameOrARollback) {
+  Bench<arena::Arena> bench;
+  LocalControls controls(bench.runner->inputs());
+  RandomPlayer player(bench.runner->inputs(), 1);
+  const Buffer zeros = bench.zeros();
+  Buffer saved;
+  const auto allocations_in = [&](int frames) {
+    const std::size_t before = tickline::bench::allocations();
+    for (int i = 0; i < frames; ++i, ++bench.frame) {
+      player.play(controls);
+      const std::array<PlayerInput, 2> inputs{{{.bytes = controls.next_input()}, {.bytes = zeros}}};
+      controls.mark_taken();
+      saved.assign(bench.runner->state().begin(), bench.runner->state().end());
+      const StepRequest step(bench.frame, inputs, false, nullptr);
+      EXPECT_TRUE(bench.runner->carry_out(std::array<Request, 3>{step, LoadRequest{bench.frame, saved}, step}));
+    }
+    return tickline::bench::allocations() - before;
+  };
+  EXPECT_GT(allocations_in(300), 0);
+  EXPECT_EQ(allocations_in(1000), 0);
 }
 
 struct Dots {

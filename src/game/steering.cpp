@@ -1,4 +1,4 @@
-#include "sim/steering.hpp"
+#include "game/steering.hpp"
 
 #include <cmath>
 

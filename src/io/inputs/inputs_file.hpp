@@ -2,9 +2,9 @@
 
 #include "game/model.hpp"
 #include "io/text/csv.hpp"
-#include "sim/steering.hpp"
+#include "game/steering.hpp"
 
-namespace tickline::cli {
+namespace tickline {
 
 /// A table with the columns `tick`, `player` and any of a game's input fields, its rows in any order.
 ///
@@ -44,4 +44,4 @@ class InputsFile {
   Row last_;
 };
 
-}  // namespace tickline::cli
+}  // namespace tickline

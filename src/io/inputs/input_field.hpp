@@ -3,7 +3,7 @@
 #include "game/model.hpp"
 #include "io/text/csv.hpp"
 
-namespace tickline::cli {
+namespace tickline {
 
 /// A field of a game's input that one cell can hold: a bool, an integer, an enum, a number or an angle.
 struct InputField {
@@ -19,4 +19,4 @@ struct InputField {
   Result<double> read(const io::CsvTable& table, std::size_t row, std::size_t column) const;
 };
 
-}  // namespace tickline::cli
+}  // namespace tickline

@@ -1,4 +1,4 @@
-#include "cli/input_field.hpp"
+#include "io/inputs/input_field.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "io/text/strings.hpp"
 
-namespace tickline::cli {
+namespace tickline {
 namespace {
 
 /// A little over a turn. Degrees would otherwise pass for radians.
@@ -83,4 +83,4 @@ Result<double> InputField::read(const io::CsvTable& table, std::size_t row, std:
       row, fmt::format("{} can't be {}; give {}", io::printable(leaf->path), io::quote(text), allowed.advice)));
 }
 
-}  // namespace tickline::cli
+}  // namespace tickline

@@ -1,4 +1,4 @@
-#include "cli/inputs_file.hpp"
+#include "io/inputs/inputs_file.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <map>
 #include <variant>
 
-#include "cli/input_field.hpp"
+#include "io/inputs/input_field.hpp"
 #include "io/text/strings.hpp"
 
-namespace tickline::cli {
+namespace tickline {
 namespace {
 
 /// As numbers, so that 2 comes before 10 and 1.0 is 1.
@@ -137,4 +137,4 @@ Result<InputsFile::Fitted> InputsFile::fit_to(const Model& model) const {
   return fitted;
 }
 
-}  // namespace tickline::cli
+}  // namespace tickline

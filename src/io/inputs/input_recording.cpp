@@ -1,23 +1,23 @@
 #include <tickline/input_recording.hpp>
 
-#include "cli/inputs_file.hpp"
+#include "io/inputs/inputs_file.hpp"
 #include "game/instance.hpp"
 
 namespace tickline::detail {
 
 struct AnyInputRecording::Contents {
-  Contents(Game type, cli::InputsFile::Fitted file)
+  Contents(Game type, InputsFile::Fitted file)
       : game(std::move(type)), fitted(std::move(file)), steering(game.model->input(), &fitted.inputs) {}
 
   Game game;
-  cli::InputsFile::Fitted fitted;
+  InputsFile::Fitted fitted;
   Steering steering;
 };
 
 Result<AnyInputRecording> AnyInputRecording::load(const GameType& type, const std::filesystem::path& path) {
   const auto game = Game::from(type);
   if (!game) return std::unexpected(game.error());
-  const auto file = cli::InputsFile::read(path);
+  const auto file = InputsFile::read(path);
   if (!file) return std::unexpected(file.error());
   auto fitted = file->fit_to(*game->model);
   if (!fitted) return std::unexpected(fitted.error());

@@ -5,7 +5,7 @@
 
 #include "host/command_line.hpp"
 
-namespace tickline::cli {
+namespace tickline {
 
 struct Figure {
   std::string key;
@@ -25,4 +25,4 @@ int run_and_report(CommandLine command, Arguments arguments, const std::function
 /// A line for the person, which stays out of the report.
 void notify(std::string_view line);
 
-}  // namespace tickline::cli
+}  // namespace tickline

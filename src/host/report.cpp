@@ -1,4 +1,4 @@
-#include "cli/report.hpp"
+#include "host/report.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-namespace tickline::cli {
+namespace tickline {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -57,4 +57,4 @@ int run_and_report(CommandLine command, Arguments arguments, const std::function
 
 void notify(std::string_view line) { std::cerr << fmt::format("{}\n", line); }
 
-}  // namespace tickline::cli
+}  // namespace tickline
