@@ -4,11 +4,11 @@
 #include <deque>
 
 #include "crowd.hpp"
+#include "game/steering.hpp"
 #include "node/node.hpp"
 #include "replication/client_core.hpp"
 #include "sim/fake_crypto.hpp"
 #include "sim/state_check.hpp"
-#include "game/steering.hpp"
 
 namespace tickline::bench {
 namespace {

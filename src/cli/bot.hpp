@@ -2,8 +2,8 @@
 
 #include "cli/gap_histogram.hpp"
 #include "cli/update_meter.hpp"
-#include "host/socket_client.hpp"
 #include "game/steering.hpp"
+#include "host/socket_client.hpp"
 
 namespace tickline::cli {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "host/report.hpp"
 #include "host/clock.hpp"
 #include "host/process.hpp"
+#include "host/report.hpp"
 #include "io/text/strings.hpp"
 
 namespace tickline::cli {

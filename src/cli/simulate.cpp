@@ -39,7 +39,8 @@ Option only_for(const std::string& model, SimulateSettings& settings, Option opt
 CommandLine simulate_command(SimulateSettings& settings) {
   std::vector<std::string> games;
   for (const detail::GameType* type : built_in_games()) games.emplace_back(type->name);
-  const OptionValue players{"N", "1 to the game's most, and 2 to 16 for p2p; default " + settings.players, [&](const OptionText& given) {
+  const OptionValue players{"N", "1 to the game's most, and 2 to 16 for p2p; default " + settings.players,
+                            [&](const OptionText& given) {
                               settings.players = given.text;
                               return Result<>();
                             }};
@@ -50,29 +51,36 @@ CommandLine simulate_command(SimulateSettings& settings) {
                           },
                           true};
   P2PRun& run = settings.run;
-  return {"tickline simulate",
-          "Plays a game over a seeded network in virtual time, and checks each state that a player ends up with.",
-          {{"--model", choice_value(settings.model, {"authoritative", "p2p"}, {"relay"}), "The network model"},
-           {"--game", choice_value(settings.game, games, {"robots"}), "The game", true},
-           {"--players", players, "Players in the room"},
-           {"--ticks", integer_value(run.ticks, 1, max_ticks), "Ticks to run"},
-           {"--seed", integer_value(run.seed, 0, std::numeric_limits<std::int64_t>::max()),
-            "The same seed gives the same run"},
-           {"--start-tick", integer_value(run.start_tick, 0, std::int64_t{1} << 40), "Where the room's count starts"},
-           {"--rtt-ms", number_value(settings.rtt_ms, 0, 10000), "The round trip"},
-           {"--jitter-ms", number_value(settings.jitter_ms, 0, 10000), "Each packet is up to this much later still"},
-           {"--loss", number_value(run.path.loss, 0, 1), "The share of packets lost, each way"},
-           {"--corrupt", number_value(run.path.corruption, 0, 1), "The share of packets damaged, each way"},
-           only_for("authoritative", settings, {"--max-send-rate", integer_value(run.limits.max_send_rate, 1, detail::max_tick_rate), "As for serve"}),
-           only_for("authoritative", settings, {"--max-snapshot-bytes-per-second",
+  return {
+      "tickline simulate",
+      "Plays a game over a seeded network in virtual time, and checks each state that a player ends up with.",
+      {{"--model", choice_value(settings.model, {"authoritative", "p2p"}, {"relay"}), "The network model"},
+       {"--game", choice_value(settings.game, games, {"robots"}), "The game", true},
+       {"--players", players, "Players in the room"},
+       {"--ticks", integer_value(run.ticks, 1, max_ticks), "Ticks to run"},
+       {"--seed", integer_value(run.seed, 0, std::numeric_limits<std::int64_t>::max()),
+        "The same seed gives the same run"},
+       {"--start-tick", integer_value(run.start_tick, 0, std::int64_t{1} << 40), "Where the room's count starts"},
+       {"--rtt-ms", number_value(settings.rtt_ms, 0, 10000), "The round trip"},
+       {"--jitter-ms", number_value(settings.jitter_ms, 0, 10000), "Each packet is up to this much later still"},
+       {"--loss", number_value(run.path.loss, 0, 1), "The share of packets lost, each way"},
+       {"--corrupt", number_value(run.path.corruption, 0, 1), "The share of packets damaged, each way"},
+       only_for("authoritative", settings,
+                {"--max-send-rate", integer_value(run.limits.max_send_rate, 1, detail::max_tick_rate), "As for serve"}),
+       only_for(
+           "authoritative", settings,
+           {"--max-snapshot-bytes-per-second",
             integer_value(run.limits.max_snapshot_bytes_per_second, detail::min_snapshot_bytes_per_second, 1 << 30),
             "As for serve"}),
- only_for("p2p", settings, {"--input-delay", integer_value(run.input_delay, 0, rollback::max_input_delay), "In frames"}),
- only_for("p2p", settings, {"--prediction-window", integer_value(run.prediction_window, 0, rollback::max_prediction_window), "In frames; 0 is lockstep"}),
-           {"--drop", drops, "Cut a player off for good. Players, and the ticks of the run, count from 0"},
-           {"--inputs", path_value(settings.inputs, "FILE.csv"),
-            "Recorded controls: the columns tick, player and any input fields. Without it, players run in circles"}},
-          "The exit status is 1 after a mismatch, a decode error, or a p2p match that falls apart."};
+       only_for("p2p", settings,
+                {"--input-delay", integer_value(run.input_delay, 0, rollback::max_input_delay), "In frames"}),
+       only_for("p2p", settings,
+                {"--prediction-window", integer_value(run.prediction_window, 0, rollback::max_prediction_window),
+                 "In frames; 0 is lockstep"}),
+       {"--drop", drops, "Cut a player off for good. Players, and the ticks of the run, count from 0"},
+       {"--inputs", path_value(settings.inputs, "FILE.csv"),
+        "Recorded controls: the columns tick, player and any input fields. Without it, players run in circles"}},
+      "The exit status is 1 after a mismatch, a decode error, or a p2p match that falls apart."};
 }
 
 Result<PlayerDrop> read_drop(std::string_view text, const AuthoritativeRun& run) {

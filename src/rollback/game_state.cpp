@@ -65,10 +65,13 @@ std::optional<RowDifference> compare_states(const Model& model, const GameState&
     }
   }
   const auto source = [](const GameState& state) { return std::to_string(std::bit_cast<std::uint64_t>(state.random)); };
-  if (source(first) != source(second)) return RowDifference{"the state of tick.random()", source(first), source(second)};
+  if (source(first) != source(second))
+    return RowDifference{"the state of tick.random()", source(first), source(second)};
   if (first.present != second.present) {
     const int seat = std::countr_zero(static_cast<unsigned>(first.present ^ second.present));
-    const auto standing = [seat](const GameState& state) { return (state.present >> seat & 1) != 0 ? "taken" : "empty"; };
+    const auto standing = [seat](const GameState& state) {
+      return (state.present >> seat & 1) != 0 ? "taken" : "empty";
+    };
     return RowDifference{"seat " + std::to_string(seat), standing(first), standing(second)};
   }
   const auto [ours, theirs] = std::ranges::mismatch(first.unfinished_commands, second.unfinished_commands);

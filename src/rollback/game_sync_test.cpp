@@ -103,11 +103,11 @@ class GameSyncTest {
     const bool same_state = std::ranges::equal(steady_->state(), other.state());
     if (same_state && steady_->messages_checksum() == other.messages_checksum()) return true;
     const bool outside = &other == &twin_ || frame == 0;
-    const std::string difference =
-        same_state ? "the step before it sent other messages"
-                   : steady_->states().describe_difference(steady_->state(), other.state(),
-                                                           outside ? "in one" : "without rollbacks",
-                                                           outside ? "in the other" : "with them");
+    const std::string difference = same_state
+                                       ? "the step before it sent other messages"
+                                       : steady_->states().describe_difference(steady_->state(), other.state(),
+                                                                               outside ? "in one" : "without rollbacks",
+                                                                               outside ? "in the other" : "with them");
     outcome_.mismatched_frame = frame;
     outcome_.mismatch = "frame " + std::to_string(frame) +
                         (outside ? " differs between two plain runs: " : " differs after a reload: ") + difference +
@@ -137,12 +137,13 @@ Result<SyncTestOutcome> run_sync_test(const detail::GameType& type, const SyncTe
   const int players = options.players == 0 ? std::min(usual_players, type.max_players) : options.players;
   auto steady = GameRunner::create(type, {.players = players, .seed = options.seed, .fresh_loads = true});
   if (!steady) return std::unexpected(steady.error());
-  auto session = SyncTestSession::create({.players = players,
-                                          .input_bytes = (*steady)->inputs().size(),
-                                          .check_distance = options.check_distance,
-                                          .describe_difference = [&states = (*steady)->states()](Bytes first, Bytes again) {
-                                            return states.describe_difference(first, again, "at first", "the next time");
-                                          }});
+  auto session =
+      SyncTestSession::create({.players = players,
+                               .input_bytes = (*steady)->inputs().size(),
+                               .check_distance = options.check_distance,
+                               .describe_difference = [&states = (*steady)->states()](Bytes first, Bytes again) {
+                                 return states.describe_difference(first, again, "at first", "the next time");
+                               }});
   if (!session) return std::unexpected(session.error());
   return GameSyncTest(*std::move(steady), *std::move(session), options.seed).run(options.frames, source);
 }

@@ -23,7 +23,8 @@ InputFormat::InputFormat(const Game& game, int players)
   }
   type_bits_ = bits_for(model.commands().size() - 1);
   for (const Layout& command : model.commands())
-    max_command_bytes_ = std::max({max_command_bytes_, (type_bits_ + command.max_whole_bits() + 7) / 8, std::size_t{1}});
+    max_command_bytes_ =
+        std::max({max_command_bytes_, (type_bits_ + command.max_whole_bits() + 7) / 8, std::size_t{1}});
   const std::size_t room = control_bytes_ + 1 < max_input_bytes ? max_input_bytes - control_bytes_ - 1 : 1;
   piece_bytes_ = std::min({max_command_bytes_, max_piece_bytes, room});
   kept_in_a_guess_.resize(control_bytes_ + 1 + piece_bytes_);

@@ -146,7 +146,8 @@ AnySpectatorGame::AnySpectatorGame(std::unique_ptr<GameRunner> made, rollback::S
 rollback::Result<AnySpectatorGame> AnySpectatorGame::start(const GameType& type, rollback::SpectatorConfig config,
                                                            const rollback::GameOptions& options,
                                                            const MakeSpectatorSession& make_session) {
-  auto made = GameRunner::create(type, {.players = config.players, .seed = options.seed, .tick_rate = options.tick_rate});
+  auto made =
+      GameRunner::create(type, {.players = config.players, .seed = options.seed, .tick_rate = options.tick_rate});
   if (!made) return std::unexpected(made.error());
   fill_in(config.match, **made);
   auto session = make_session(std::move(config));

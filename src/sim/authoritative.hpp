@@ -5,8 +5,8 @@
 #include <tickline/limits.hpp>
 
 #include "game/instance.hpp"
-#include "sim/conditions.hpp"
 #include "game/steering.hpp"
+#include "sim/conditions.hpp"
 
 namespace tickline {
 

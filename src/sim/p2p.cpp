@@ -166,7 +166,8 @@ Result<P2PReport> simulate_p2p(const P2PRun& run) {
   for (std::size_t player = 0; player < run.players; ++player)
     staying += std::ranges::count(run.drops, player, &PlayerDrop::player) == 0 ? 1U : 0U;
   if (staying == 0) return fail("bad_option", "every player is dropped; at least one must stay");
-  auto plain = rollback::GameRunner::create(*run.game.type, {.players = static_cast<int>(run.players), .seed = run.seed});
+  auto plain =
+      rollback::GameRunner::create(*run.game.type, {.players = static_cast<int>(run.players), .seed = run.seed});
   if (!plain) return fail("bad_option", plain.error().message);
   (*plain)->set_start_tick(run.start_tick);
   P2PSimulation simulation(run, *std::move(plain));

@@ -203,7 +203,8 @@ TEST(GameRunner, NamesTheFieldThatDiffersWithBothValues) {
   };
   const Bench<Dots> bench;
   StateFormat& states = bench.runner->states();
-  EXPECT_EQ(states.describe_difference(state_after(6), state_after(7)), "dots[1].position.x is 1.5 here and 1.75 there");
+  EXPECT_EQ(states.describe_difference(state_after(6), state_after(7)),
+            "dots[1].position.x is 1.5 here and 1.75 there");
   EXPECT_EQ(states.describe_difference(state_after(6), state_after(0)), "dots[1] is alive here and not spawned there");
   EXPECT_EQ(states.describe_difference(state_after(6), state_after(6)), "");
 }

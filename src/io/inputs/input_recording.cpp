@@ -1,7 +1,7 @@
 #include <tickline/input_recording.hpp>
 
-#include "io/inputs/inputs_file.hpp"
 #include "game/instance.hpp"
+#include "io/inputs/inputs_file.hpp"
 
 namespace tickline::detail {
 

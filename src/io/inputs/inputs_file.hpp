@@ -1,8 +1,8 @@
 #pragma once
 
 #include "game/model.hpp"
-#include "io/text/csv.hpp"
 #include "game/steering.hpp"
+#include "io/text/csv.hpp"
 
 namespace tickline {
 
