@@ -150,11 +150,12 @@ Report report_of(const P2PReport& found) {
                  {"bytes_down_per_client_s", found.bytes_down_per_client_s},
                  {"wire_bytes_per_peer_s", found.wire_bytes_per_peer_s},
                  {"packets_per_peer_s", found.packets_per_peer_s},
+                 {"longest_stall_ms", to_seconds(found.longest_stall) * 1000},
                  {"resimulated_per_tick", found.resimulated_per_tick}}};
   if (found.mismatches != 0) {
     report.error = {"mismatch", found.first_mismatch + "; run sync-test to find the cause"};
   } else if (!found.breakdown.empty()) {
-    report.error = {"match_failed", "the match fell apart, as " + found.breakdown + "; lose less, or delay less"};
+    report.error = {"match_failed", "the match fell apart, as " + found.breakdown + "; lower --loss or --rtt-ms"};
   }
   return report;
 }

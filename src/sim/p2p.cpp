@@ -140,6 +140,7 @@ class P2PSimulation {
       frames += static_cast<double>(machine.peer->session().frame());
       resimulated += static_cast<double>(machine.peer->resimulated_frames());
       report_.stalled_ticks = std::max(report_.stalled_ticks, machine.peer->stalled_frames());
+      report_.longest_stall = std::max(report_.longest_stall, machine.peer->longest_stall());
     }
     report_.final_checksum = plain_->checksum();
     if (seconds == 0 || frames == 0) return;

@@ -22,6 +22,8 @@ struct P2PReport {
   std::uint64_t final_checksum = 0;
   /// Frames that had to wait for inputs, on the peer that had the most.
   std::uint64_t stalled_ticks = 0;
+  /// That any one frame waited.
+  Duration longest_stall{};
   /// These are means over the peers that were not dropped, from the first frame on. Lost packets count.
   double bytes_down_per_client_s = 0;
   double wire_bytes_per_peer_s = 0;

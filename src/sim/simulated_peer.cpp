@@ -37,10 +37,14 @@ rollback::Result<> SimulatedPeer::update(TimePoint now) {
       const auto controls = steering_.controls(static_cast<std::size_t>(player_), frame, runner().config().tick_rate);
       if (auto set = set_input_lanes(player_, controls.data()); !set) return set;
     }
+    if (stalled_frame_ == frame) longest_stall_ = std::max(longest_stall_, now - stalled_since_);
     auto ran = run_frame(now);
     if (ran) continue;
     if (ran.error().kind != rollback::ErrorKind::prediction_limit) return ran;
-    if (std::exchange(stalled_frame_, frame) != frame) ++stalled_frames_;
+    if (std::exchange(stalled_frame_, frame) != frame) {
+      ++stalled_frames_;
+      stalled_since_ = now;
+    }
     break;
   }
   while (session().next_effect()) continue;

@@ -23,6 +23,7 @@ class SimulatedPeer : public detail::AnyP2PGame {
   void repeat(rollback::FrameNumber frame, rollback::GameRunner& plain);
 
   std::uint64_t stalled_frames() const { return stalled_frames_; }
+  Duration longest_stall() const { return longest_stall_; }
   std::uint64_t resimulated_frames() const { return resimulated_frames_; }
 
  private:
@@ -40,6 +41,8 @@ class SimulatedPeer : public detail::AnyP2PGame {
   std::vector<RanWith> recent_{kept_frames};
   rollback::FrameNumber steered_frame_ = -1;
   rollback::FrameNumber stalled_frame_ = -1;
+  TimePoint stalled_since_;
+  Duration longest_stall_{};
   std::uint64_t stalled_frames_ = 0;
   std::uint64_t resimulated_frames_ = 0;
 };

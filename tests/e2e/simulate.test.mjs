@@ -54,6 +54,7 @@ test("peers play on after drops, and a match that can't start fails", async () =
   const run = await simulate("--model p2p --game plaza --drop 0@0 --drop 3@120");
   assert.deepEqual([run.status, run.ticks, run.mismatches], [0, 300, 0]);
   assert.ok(run.states_compared > 600 && run.states_compared <= 720);
+  assert.ok(run.longest_stall_ms > 4000, "the others wait until they give a silent peer up");
   const lost = await simulate("--model p2p --loss 1");
   assert.deepEqual([lost.status, lost.ticks, lost.error.code], [1, 0, "match_failed"]);
 });
