@@ -113,8 +113,9 @@ Result<std::optional<Packet>> MeetingClient::pump(TimePoint now) {
 std::optional<Packet> MeetingClient::handle(const Packet& packet) {
   const auto prefix = read_prefix(packet.bytes);
   if (!prefix) {
-    const auto* path = std::ranges::find_if(paths_, [&](const PeerPath& each) { return each.sends_from(packet.from); });
-    if (path == paths_.end()) return std::nullopt;
+    const auto seen_at = [&](const PeerPath& each) { return each.seen_at(packet.from); };
+    const auto* path = std::ranges::max_element(paths_, {}, seen_at);
+    if (!seen_at(*path)) return std::nullopt;
     return Packet{address_of(path->peer().place), packet.bytes};
   }
   if (prefix->kind == Kind::ping || prefix->kind == Kind::pong) {

@@ -156,7 +156,7 @@ void Directory::vacate(Gathering& gathering, std::size_t place) {
   gathering.members[place] = nullptr;
   gathering.note_change(place);
   ids_.erase(member->public_key);
-  members_.erase(MemberId{member->id});
+  members_.erase(members_.find(member->id));
 }
 
 void Directory::leave(Member& member, TimePoint now) {
@@ -179,7 +179,7 @@ void Directory::review(Gathering& gathering, TimePoint now) {
   if (alive && !expired && gathering.members[0] != nullptr) return;
   for (std::size_t place = 0; place < place_count; ++place) vacate(gathering, place);
   if (Site* site = find_site(gathering.opener)) --site->meetings;
-  gatherings_.erase(Code{gathering.code});
+  gatherings_.erase(gatherings_.find(gathering.code));
 }
 
 void Directory::sweep(TimePoint now) {

@@ -41,6 +41,7 @@ void PeerPath::handle_probe(Wire& wire, Kind kind, const Address& from, Bytes pa
     if (stamp <= newest_ping_) return;
     newest_ping_ = stamp;
     pinged_from_ = from;
+    ping_came_at_ = now;
     owes_ping_ = true;
     send_probe(wire, Kind::pong, from, stamp, challenge);
   } else if (stamp > newest_pong_ && stamp_of(wire, now) - stamp <= max_pong_age_ms && direct_.value_or(from) == from &&
@@ -49,6 +50,12 @@ void PeerPath::handle_probe(Wire& wire, Kind kind, const Address& from, Bytes pa
     direct_ = from;
     answered_at_ = now;
   }
+}
+
+std::optional<TimePoint> PeerPath::seen_at(const Address& address) const {
+  if (address == direct_) return answered_at_;
+  if (address == pinged_from_) return ping_came_at_;
+  return std::nullopt;
 }
 
 Duration PeerPath::ping_interval(TimePoint now) const {

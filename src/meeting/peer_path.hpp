@@ -33,7 +33,8 @@ class PeerPath {
   const Introduction& peer() const { return peer_; }
   /// Where it has lately answered a challenge.
   const std::optional<Address>& direct() const { return direct_; }
-  bool sends_from(const Address& address) const { return address == direct_ || address == pinged_from_; }
+  /// When the peer last showed that it sends from there. An address can pass from one member to another.
+  std::optional<TimePoint> seen_at(const Address& address) const;
 
  private:
   Duration ping_interval(TimePoint now) const;
@@ -50,6 +51,7 @@ class PeerPath {
   TimePoint searching_since_;
   TimePoint answered_at_;
   TimePoint pinged_at_;
+  TimePoint ping_came_at_;
 };
 
 }  // namespace tickline::rollback::meeting
