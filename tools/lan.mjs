@@ -1,4 +1,4 @@
-// Two machines on one link, for tests and benchmarks. Both are network namespaces made here, which end with this
+// Machines on links, for tests and benchmarks. All are network namespaces made here, which end with this
 // process, so the host's own network is never touched.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
@@ -39,6 +39,23 @@ async function until(check, what) {
   throw new Error(`gave up waiting for ${what}`);
 }
 
+/** It ends when its input closes, so it doesn't outlive this process. */
+async function startHelper(program, ...args) {
+  const helper = spawn(program, args, { env, stdio: ["pipe", "ignore", "ignore"] });
+  await once(helper, "spawn");
+  helper.unref();
+  return helper;
+}
+
+/** The namespace lasts as long as `helper`. */
+async function openNamespace() {
+  if (!isInside()) throw new Error("call moveIntoOwnNetwork first");
+  const helper = await startHelper("unshare", "--net", "cat");
+  const path = `/proc/${helper.pid}/ns/net`;
+  await until(() => readlinkSync(path) !== ownNamespace(), "a network namespace");
+  return { helper, prefix: ["nsenter", `--net=${path}`] };
+}
+
 class Machine {
   /** `prefix` goes before a command that is to run on this machine. */
   constructor(prefix, device) {
@@ -68,21 +85,13 @@ class Machine {
 
 /** This process is on `client`. Delay needs vde-switch and vde-wirefilter, since not every kernel has netem. */
 export async function createLan({ roundTripMs = 0 } = {}) {
-  if (!isInside()) throw new Error("call moveIntoOwnNetwork first");
   const helpers = [];
-  /** Each ends when its input closes, so none outlives this process. */
-  async function start(program, ...args) {
-    const helper = spawn(program, args, { env, stdio: ["pipe", "ignore", "ignore"] });
-    await once(helper, "spawn");
-    helpers.push(helper);
-    helper.unref();
-    return helper;
-  }
-
-  const { pid } = await start("unshare", "--net", "cat");
-  await until(() => readlinkSync(`/proc/${pid}/ns/net`) !== ownNamespace(), "the server's network namespace");
+  const start = async (...command) => helpers.push(await startHelper(...command));
+  const { helper, prefix } = await openNamespace();
+  helpers.push(helper);
+  const { pid } = helper;
   const client = new Machine([], "to-server");
-  const server = new Machine(["nsenter", `--net=/proc/${pid}/ns/net`], "to-client");
+  const server = new Machine(prefix, "to-client");
   const folder = mkdtempSync(join(tmpdir(), "tickline-lan-"));
   if (roundTripMs === 0) {
     client.ip(`link add ${client.device} type veth peer name ${server.device}`);
@@ -119,8 +128,55 @@ export async function createLan({ roundTripMs = 0 } = {}) {
     close() {
       client.filter();
       client.ip(`link delete ${client.device}`);
-      for (const helper of helpers) helper.kill("SIGKILL");
+      for (const each of helpers) each.kill("SIGKILL");
       rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+let homeCount = 0;
+
+/**
+ * A machine behind a NAT router, whose outer side leads to this process's network. That forwards between homes. The NAT
+ * lets in only answers. It keeps a socket's port, unless it is `symmetric`.
+ */
+export async function createHome({ symmetric = false } = {}) {
+  const [outer, inner] = [await openNamespace(), await openNamespace()];
+  homeCount += 1;
+  const subnet = `198.18.${homeCount}`;
+  const internet = new Machine([], `home${homeCount}`);
+  const router = new Machine(outer.prefix, "wan");
+  const machine = new Machine(inner.prefix, "eth");
+  internet.ip(`link add ${internet.device} type veth peer name wan netns ${outer.helper.pid}`);
+  router.ip(`link add lan type veth peer name eth netns ${inner.helper.pid}`);
+  for (const [owner, device, address] of [
+    [internet, internet.device, `${subnet}.1`],
+    [router, "wan", `${subnet}.2`],
+    [router, "lan", "192.168.0.1"],
+    [machine, "eth", "192.168.0.2"],
+  ]) {
+    owner.ip(`address add ${address}/24 dev ${device}`);
+    owner.ip(`link set ${device} up`);
+  }
+  router.ip(`route add default via ${subnet}.1`);
+  machine.ip("route add default via 192.168.0.1");
+  machine.ip("link set lo up");
+  for (const { prefix } of [internet, router]) run([...prefix, "tee", "/proc/sys/net/ipv4/ip_forward"], "1");
+  // Were the router itself to take a stranger's packet, Linux would count that port as in use toward the stranger.
+  const rules = `table ip home {
+    chain outward { type nat hook postrouting priority srcnat; oifname "wan" masquerade ${symmetric ? "fully-random" : ""}; }
+    chain own { type filter hook input priority filter; iifname "wan" drop; }
+  }\n`;
+  run([...router.prefix, "nft", "-f", "-"], rules);
+
+  return {
+    machine,
+    /** The far end of the router's outer link. */
+    internet,
+    close() {
+      internet.filter();
+      internet.ip(`link delete ${internet.device}`);
+      for (const { helper } of [outer, inner]) helper.kill("SIGKILL");
     },
   };
 }
