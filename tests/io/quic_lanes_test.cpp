@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "io/quic/guest_protocol.hpp"
 #include "io/quic_rig.hpp"
 
 namespace tickline::io::testing {
@@ -79,6 +80,24 @@ TEST(QuicLanes, WakeTheServerOnlyUntilATickReadsForThem) {
   EXPECT_EQ(rig.server->wake_source(), nullptr);
   EXPECT_LE(rig.server->next_deadline(), now() + 50ms);
   rig.server->close(rig.last(), "done");
+  EXPECT_NE(rig.server->wake_source(), nullptr);
+}
+
+TEST(QuicLanes, WakeTheServerDespiteTicksWhileAGuestProtocolIsUrgent) {
+  struct Guest : GuestProtocol {
+    bool take(const quic::Arrival& /*arrival*/, quic::SendBatch& /*answers*/, TimePoint /*now*/) override {
+      return false;
+    }
+    void maintain(TimePoint /*now*/) override {}
+    bool urgent(TimePoint /*now*/) const override { return busy; }
+    bool busy = false;
+  };
+  const auto guest = std::make_shared<Guest>();
+  QuicRig rig({.guest = guest});
+  rig.connect();
+  rig.server->receive_on_demand(rig.last());
+  EXPECT_EQ(rig.server->wake_source(), nullptr);
+  guest->busy = true;
   EXPECT_NE(rig.server->wake_source(), nullptr);
 }
 
