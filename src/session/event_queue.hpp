@@ -1,8 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <tickline/rollback/network.hpp>
 #include <utility>
+#include <vector>
 
 namespace tickline::rollback {
 
@@ -10,20 +10,23 @@ class EventQueue {
  public:
   static constexpr std::size_t max_unread = 1024;
 
+  /// So that the odd event in steady play allocates nothing.
+  EventQueue() { events_.reserve(max_players); }
+
   void add(Event event) {
-    if (events_.size() == max_unread) events_.pop_front();
+    if (events_.size() == max_unread) events_.erase(events_.begin());
     events_.push_back(std::move(event));
   }
 
   std::optional<Event> poll() {
     if (events_.empty()) return std::nullopt;
     std::optional<Event> event(std::move(events_.front()));
-    events_.pop_front();
+    events_.erase(events_.begin());
     return event;
   }
 
  private:
-  std::deque<Event> events_;
+  std::vector<Event> events_;
 };
 
 /// What a game has been told of one link, so that each change is told once.

@@ -15,7 +15,11 @@ class Port {
   static constexpr int max_packets_per_poll = 4096;
 
   Port(std::shared_ptr<Transport> transport, std::shared_ptr<PeerCrypto> crypto)
-      : transport_(std::move(transport)), crypto_(std::move(crypto)) {}
+      : transport_(std::move(transport)), crypto_(std::move(crypto)) {
+    // Grown now, so that the longest packet yet allocates nothing in play.
+    writer_.write_bytes(Buffer(max_packet_bytes + 8));
+    writer_.clear();
+  }
 
   Transport& transport() const { return *transport_; }
   PeerCrypto& crypto() const { return *crypto_; }
