@@ -1,94 +1,97 @@
 // Runs clang-tidy in parallel, skipping files that passed before and haven't changed.
 // Usage: node tools/tidy.mjs BUILD_FOLDER FILE.cpp...
-import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { cpus } from "node:os";
-import { join, relative, resolve } from "node:path";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { cpus, homedir } from "node:os";
+import { dirname, join, relative, resolve } from "node:path";
+import { checkBatch } from "./tidy/batch.mjs";
+import { CLANG, readFlags, run, TIDY } from "./tidy/commands.mjs";
 
-const TIDY = "clang-tidy-19";
-const CLANG = "clang++-19";
-
-function run(program, args, cwd) {
-  return new Promise((done) => {
-    execFile(program, args, { cwd, maxBuffer: 1 << 29 }, (error, stdout, stderr) => {
-      done({ ok: !error, stdout, stderr: stderr || (error?.message ?? "") });
-    });
-  });
-}
-
-/** The flags of a compile command, without the compiler, the source and the output. */
-function flagsOf({ command, file }) {
-  const words = command
-    .match(/(?:\\.|"(?:\\.|[^"\\])*"|[^\s"\\])+/g)
-    .map((word) => word.replace(/\\(.)|"/g, (_, escaped) => escaped ?? ""));
-  words.splice(words.indexOf("-o"), 2);
-  return words.slice(1).filter((word) => word !== "-c" && word !== file);
-}
-
-/** The build is for g++, and clang stops at a flag that it doesn't know. */
-async function flagsClangRefuses(entries) {
-  const refused = new Set();
-  for (const flag of new Set(entries.flatMap(flagsOf).filter((word) => /^-(f|m|W|-param=)/.test(word)))) {
-    const { ok } = await run(CLANG, ["-Werror", flag, "-fsyntax-only", "-xc++", "/dev/null"]);
-    if (!ok) refused.add(flag);
-  }
-  return refused;
-}
-
-/** A file that the build doesn't compile borrows the command of its nearest neighbour, less the ban on exceptions. */
-function entryFor(path, entries) {
-  const distance = ({ file }) => (file === path ? 0 : relative(path, file).split("/").length);
-  return entries.reduce((best, entry) => (distance(entry) < distance(best) ? entry : best));
-}
-
-/** A hash of all that decides the result: the tool, its settings, the flags and the text of every included file. */
-async function fingerprint(path, flags, directory) {
-  const hash = createHash("sha256").update(JSON.stringify([path, flags]));
-  for (const [program, ...args] of [
-    [TIDY, "--version"],
-    [TIDY, "--dump-config", path, "--"],
-    [CLANG, ...flags, "-w", "-E", "-frewrite-includes", path],
-  ]) {
-    const { ok, stdout } = await run(program, args, directory);
-    if (!ok) return undefined;
-    hash.update(stdout);
-  }
-  return hash.digest("hex");
-}
+const MAX_BATCH = 16;
 
 const [build, ...files] = process.argv.slice(2);
 if (files.length === 0) {
   console.error("usage: node tools/tidy.mjs BUILD_FOLDER FILE.cpp...");
   process.exit(2);
 }
-const entries = JSON.parse(readFileSync(join(build, "compile_commands.json"), "utf8"));
-const refused = await flagsClangRefuses(entries);
-const passed = join(build, "tidy-passed");
-mkdirSync(passed, { recursive: true });
+const flagsOf = await readFlags(build);
+const version = (await run(TIDY, ["--version"])).stdout;
+const passedFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tickline", "tidy-passed");
+mkdirSync(passedFolder, { recursive: true });
 
-async function check(file) {
-  const path = resolve(file);
-  const entry = entryFor(path, entries);
-  const applies = (flag) => !refused.has(flag) && (entry.file === path || flag !== "-fno-exceptions");
-  const flags = flagsOf(entry).filter(applies);
-  const key = await fingerprint(path, flags, entry.directory);
-  if (key && existsSync(join(passed, key))) return true;
-  const { ok, stdout, stderr } = await run(TIDY, ["--quiet", path, "--", ...flags], entry.directory);
-  console.log(ok ? `ok      ${file}` : `FAILED  ${file}\n${stdout || stderr}`);
-  // A file that was edited during the run has not been checked as it now is.
-  if (ok && key && key === (await fingerprint(path, flags, entry.directory))) writeFileSync(join(passed, key), "");
-  return ok;
+const configs = new Map();
+async function configOf(path) {
+  if (!configs.has(dirname(path))) configs.set(dirname(path), run(TIDY, ["--dump-config", path, "--"]));
+  return (await configs.get(dirname(path))).stdout;
 }
 
-// Large files first, so that the run doesn't end with one core busy.
-const queue = [...files].sort((a, b) => statSync(b).size - statSync(a).size);
-let failures = 0;
-async function work() {
-  while (queue.length > 0) {
-    if (!(await check(queue.shift()))) failures++;
+/** A hash of all that decides the result, the same in every checkout: the tool, its settings, flags and all the text. */
+async function fingerprint(path) {
+  const flags = flagsOf(path);
+  const { ok, stdout } = await run(CLANG, [...flags, "-w", "-E", "-frewrite-includes", path]);
+  const all = [version, await configOf(path), ...flags, stdout].join("\n");
+  return ok ? createHash("sha256").update(all.replaceAll(process.cwd(), "")).digest("hex") : undefined;
+}
+
+/** Tasks may add to the queue. */
+async function workThrough(queue, task) {
+  let running = 0;
+  const work = async () => {
+    while (queue.length > 0 || running > 0) {
+      if (queue.length === 0) {
+        await new Promise((done) => setTimeout(done, 100));
+        continue;
+      }
+      running++;
+      await task(queue.shift());
+      running--;
+    }
+  };
+  await Promise.all(Array.from({ length: Number(process.env.CMAKE_BUILD_PARALLEL_LEVEL) || cpus().length }, work));
+}
+
+function batchesOf(paths) {
+  const kinds = new Map();
+  for (const path of paths) {
+    const kind = JSON.stringify([dirname(path), flagsOf(path)]);
+    kinds.set(kind, [...(kinds.get(kind) ?? []), path]);
   }
+  const batches = [...kinds.values()].flatMap((alike) => {
+    const count = Math.ceil(alike.length / MAX_BATCH);
+    return Array.from({ length: count }, (_, batch) => alike.filter((_, index) => index % count === batch));
+  });
+  // Large ones first, so that the run doesn't end with one core busy.
+  const size = (batch) => batch.reduce((sum, path) => sum + statSync(path).size, 0);
+  return batches.sort((a, b) => size(b) - size(a));
 }
-await Promise.all(Array.from({ length: Number(process.env.CMAKE_BUILD_PARALLEL_LEVEL) || cpus().length }, work));
+
+const keys = new Map();
+await workThrough([...new Set(files.map((file) => resolve(file)))], async (path) => {
+  const key = await fingerprint(path);
+  if (!key || !existsSync(join(passedFolder, key))) keys.set(path, key);
+});
+
+async function pass(path) {
+  console.log(`ok      ${relative(".", path)}`);
+  const key = keys.get(path);
+  // A file that was edited during the run has not been checked as it now is.
+  if (key && key === (await fingerprint(path))) writeFileSync(join(passedFolder, key), "");
+}
+
+let failures = 0;
+const queue = batchesOf([...keys.keys()].sort());
+await workThrough(queue, async (paths) => {
+  const [first] = paths;
+  if (paths.length > 1) {
+    const { passed, alone, again } = await checkBatch(paths, flagsOf(first), await configOf(first), resolve(build));
+    queue.unshift(...again, ...alone.map((path) => [path]));
+    for (const path of passed) await pass(path);
+    return;
+  }
+  const { ok, stdout, stderr } = await run(TIDY, ["--quiet", first, "--", ...flagsOf(first)]);
+  if (ok) return await pass(first);
+  failures++;
+  console.log(`FAILED  ${relative(".", first)}\n${stdout || stderr}`);
+});
 console.log(`clang-tidy found problems in ${failures} of ${files.length} files`);
 process.exitCode = failures === 0 ? 0 : 1;
