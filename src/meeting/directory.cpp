@@ -104,9 +104,28 @@ Directory::Granted<Member*> Directory::admit(const Caller& caller, TimePoint now
   }
   Gathering& gathering = found->second;
   if (entry.game != gathering.game) return std::unexpected(Failure::other_game);
+  const bool completes = entry.wish == Wish::join && gathering.present() + 1 == gathering.machines;
+  if (completes && !call_roll(gathering, now)) return nullptr;
   if (!resumes) place = free_place(gathering, entry.wish == Wish::watch);
   if (!place) return std::unexpected(Failure::full);
   return seat(caller, gathering, *place, now);
+}
+
+bool Directory::call_roll(Gathering& gathering, TimePoint now) {
+  // Places are fixed once all are taken, so the match would wait for ever for a program that has crashed.
+  const bool under_way = gathering.roll_call_at && now - *gathering.roll_call_at < 2 * limits::roll_call_silence;
+  const TimePoint called_at = under_way ? *gathering.roll_call_at : now;
+  bool answered = true;
+  for (const Member* member : std::span(gathering.members).subspan(1, max_players - 1)) {
+    if (member == nullptr || member->heard_at > called_at) continue;
+    if (now - member->heard_at >= limits::roll_call_silence) {
+      vacate(gathering, member->place);
+    } else {
+      answered = false;
+    }
+  }
+  gathering.roll_call_at = answered ? std::nullopt : std::optional(called_at);
+  return answered;
 }
 
 Directory::Granted<Member*> Directory::open(const Caller& caller, TimePoint now) {

@@ -72,6 +72,8 @@ struct Gathering {
   Key secret{};
   Address opener{};
   TimePoint opened_at;
+  /// When the last place was asked for, while it is not yet given.
+  std::optional<TimePoint> roll_call_at;
   std::array<Member*, place_count> members{};
   std::uint32_t revision = 0;
   std::array<std::uint32_t, place_count> changed_on{};
@@ -93,7 +95,7 @@ class Directory {
 
   /// Whether the address may cost the server another key exchange now.
   bool allow_entry(const Address& from, TimePoint now);
-  /// After `allow_entry`.
+  /// After `allow_entry`. Null if the caller must ask again.
   Granted<Member*> admit(const Caller& caller, TimePoint now);
   /// The member may be gone afterwards, and its meeting too.
   void leave(Member& member, TimePoint now);
@@ -115,6 +117,8 @@ class Directory {
   Site* find_site(const Address& address);
   Granted<Member*> open(const Caller& caller, TimePoint now);
   Granted<Member*> seat(const Caller& caller, Gathering& gathering, std::size_t place, TimePoint now);
+  /// Whether each joiner has been heard since the last place was asked for, or has lost its own.
+  bool call_roll(Gathering& gathering, TimePoint now);
   void vacate(Gathering& gathering, std::size_t place);
   /// Empties the places that are due, and closes the meeting if that is due.
   void review(Gathering& gathering, TimePoint now);

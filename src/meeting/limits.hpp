@@ -14,6 +14,8 @@ constexpr Duration lifetime = 12h;
 constexpr Duration gathering_time = 1h;
 /// A member that is silent for this long is sent nothing, and loses a player's place if the match has not begun.
 constexpr Duration short_silence = 15s;
+/// A joiner that is silent for this long loses its place when the last one is asked for.
+constexpr Duration roll_call_silence = 2s;
 /// A spectator loses its place after this, and a meeting ends when all its players are silent for as long.
 constexpr Duration long_silence = 2min;
 

@@ -86,6 +86,7 @@ void Server::handle_enter(const Route& from, Bytes packet, BitReader& in, TimePo
     const bool newest = envelope.counter > known->counters.newest() && known->counters.admit(envelope.counter);
     if (newest && known->questions.take(now)) welcome_back(*known, from, *entry, now);
   } else if (const auto member = directory_.admit({public_key, *keys, from, *entry}, now)) {
+    if (*member == nullptr) return;
     (*member)->counters.admit(envelope.counter);
     announce(**member, now);
   } else {

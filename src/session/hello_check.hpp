@@ -31,7 +31,8 @@ class HelloCheck {
     if (hello.version != Hello::current_version)
       return "a caller speaks another version of the protocol; update the older side";
     if (hello.settings != settings_) {
-      return "a caller has another game, input size, frame rate, list of players, sparse_saving or detect_desync";
+      return "a caller has another game, input size, frame rate, list of players, sparse_saving, detect_desync or "
+             "allow_rejoin";
     }
     if (hello.to != to_ || hello.from == to_)
       return "a caller has the players in another order, or another address for one";

@@ -86,6 +86,7 @@ Result<Lineup> Lineup::from(const P2PConfig& config, Transport& transport) {
   for (const int peer : lineup.peer_of_player) settings.write(static_cast<std::uint64_t>(peer), 8);
   settings.write_flag(config.sparse_saving);
   settings.write_flag(config.detect_desync);
+  settings.write_flag(config.allow_rejoin);
   lineup.settings = hash_of(settings);
   return lineup;
 }

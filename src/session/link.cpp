@@ -27,6 +27,7 @@ Link::Link(Port& port, const PeerCrypto::Key& secret, const Hello& hello, std::o
       secret_(secret),
       channel_(port.crypto(), secret, hello),
       whole_frames_(hello.from >= from_spectator),
+      takes_bulk_(hello.from != from_host),
       address_(address),
       sent_times_(remembered_sends) {}
 
@@ -70,6 +71,7 @@ std::optional<Bytes> Link::open(std::span<std::uint8_t> packet, const Address& f
 }
 
 bool Link::read_own_item(Item item, BitReader& in, TimePoint now) {
+  if (item == Item::chunk && !takes_bulk_) return false;
   if (item == Item::echo) read_echo(in, now);
   if (item == Item::chunk) flow_.bulk_in.read_chunk(in);
   if (item == Item::chunk_ack) flow_.bulk_out.read_ack(in);
@@ -150,10 +152,11 @@ FrameNumber Link::add_inputs(int player, const InputStream& stream, FrameNumber 
   return first;
 }
 
-void Link::finish() {
+void Link::finish(TokenBucket* budget) {
   send_packet();
   const Duration patience = flow_.round_trip + 4 * flow_.jitter + 50ms;
   for (int i = 0; i < max_chunks_in_burst && flow_.bulk_out.has_due(patience, sent_at_); ++i) {
+    if (budget != nullptr && !budget->take(sent_at_)) return;
     start_packet();
     flow_.bulk_out.write_due(port_->writer(), patience, sent_at_);
     send_packet();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/token_bucket.hpp"
 #include "session/bulk.hpp"
 #include "session/channel.hpp"
 #include "session/input_stream.hpp"
@@ -50,8 +51,8 @@ class Link {
   void add_ack(int player, FrameNumber end);
   /// Returns the first frame that there was no room for.
   FrameNumber add_inputs(int player, const InputStream& stream, FrameNumber first, FrameNumber end);
-  /// Sends the burst, and then chunks that are due.
-  void finish();
+  /// Sends the burst, and then chunks that are due. Each chunk takes a token from `budget`, if there is one.
+  void finish(TokenBucket* budget = nullptr);
   /// A few times over, as nobody stays to hear the answer.
   void say_goodbye(FrameNumber frame, TimePoint now);
   TimePoint sent_at() const { return sent_at_; }
@@ -94,6 +95,8 @@ class Link {
   Channel channel_;
   /// A spectator may be any number of frames away, so it is sent their whole numbers.
   bool whole_frames_;
+  /// A spectator has nothing large to say, and must not be able to fill its host's memory.
+  bool takes_bulk_;
   std::optional<Address> address_;
   TimePoint keyed_at_;
   TimePoint next_hello_at_;

@@ -83,6 +83,7 @@ void Membership::excuse(Duration stall) {
     if (each.helpful_at) *each.helpful_at += stall;
   }
   if (timed_since_) *timed_since_ += stall;
+  if (hopeless_since_) *hopeless_since_ += stall;
 }
 
 bool Membership::install(const Report& sent, FrameNumber frame, int sender, TimePoint now) {
@@ -108,6 +109,7 @@ bool Membership::install(const Report& sent, FrameNumber frame, int sender, Time
   list_members();
   note_ends();
   snapshot_sender_ = sender;
+  snapshot_frame_ = frame;
   timed_since_ = now;
   return true;
 }
@@ -124,8 +126,23 @@ void Membership::start_over_if_unopposed() {
   list_members();
 }
 
+void Membership::note_hope(TimePoint now) {
+  const auto could_admit_us = [&](int peer) {
+    const Report* theirs = report_of(peer);
+    if (theirs == nullptr || theirs->phase != Phase::running || !is_fresh(peer, now)) return false;
+    const Report::Stay& stay = theirs->stay(lineup_->self);
+    return stay.standing != Standing::gone || stay.welcome;
+  };
+  if (own_.phase != Phase::outside || std::ranges::any_of(below(lineup_->peer_count()), could_admit_us)) {
+    hopeless_since_.reset();
+  } else if (!hopeless_since_) {
+    hopeless_since_ = now;
+  }
+}
+
 void Membership::update(TimePoint now) {
   if (own_.phase == Phase::outside) start_over_if_unopposed();
+  note_hope(now);
   if (own_.phase == Phase::outside) return;
   if (own_.phase == Phase::waiting && std::ranges::any_of(members_, [&](int peer) { return accuses_us(peer); })) {
     failed_ = snapshot_sender_.has_value();
@@ -140,7 +157,7 @@ void Membership::update(TimePoint now) {
   if (own_.phase == Phase::waiting && !failed_ && std::ranges::all_of(members_, ready)) own_.phase = Phase::running;
   for (const int peer : below(lineup_->peer_count())) {
     const Report* theirs = report_of(peer);
-    own_.stay(peer).welcome = own_.stay(peer).standing == Standing::gone && theirs != nullptr &&
+    own_.stay(peer).welcome = open_ && own_.stay(peer).standing == Standing::gone && theirs != nullptr &&
                               theirs->phase == Phase::outside && is_fresh(peer, now);
   }
   confirm_frames(now);
@@ -213,8 +230,21 @@ void Membership::settle_leaves() {
       return cooperates(member) && report_of(member)->stay(peer).standing == Standing::gone &&
              has_same_ends(*report_of(member), peer);
     };
-    if (std::ranges::all_of(members_, agrees) || std::ranges::any_of(members_, has_settled)) mark_gone(peer);
+    if (std::ranges::all_of(members_, agrees) || std::ranges::any_of(members_, has_settled)) {
+      mark_gone(peer);
+    } else {
+      failed_ |= snapshot_outruns_members(peer);
+    }
   }
+}
+
+bool Membership::snapshot_outruns_members(int leaver) const {
+  return !members_.empty() && std::ranges::any_of(lineup_->players_of(leaver), [&](int player) {
+    return std::ranges::all_of(members_, [&](int member) {
+      const std::optional<FrameNumber> wanted = wanted_by(member, player);
+      return wanted && *wanted < std::min(snapshot_frame_, own_.end(player));
+    });
+  });
 }
 
 void Membership::mark_gone(int peer) {
@@ -252,7 +282,7 @@ void Membership::admit(std::uint16_t mark, FrameNumber frame, TimePoint now) {
 
 std::optional<int> Membership::candidate() const {
   const auto welcome = [&](int peer) { return own_.stay(peer).welcome; };
-  if (std::ranges::none_of(below(lineup_->peer_count()), welcome)) return std::nullopt;
+  if (!open_ || std::ranges::none_of(below(lineup_->peer_count()), welcome)) return std::nullopt;
   const FrameNumber confirmed = inputs_->confirmed_end();
   if (own_.phase != Phase::running || lowest_member_besides(-1) != lineup_->self || marked_frame_ >= confirmed)
     return std::nullopt;

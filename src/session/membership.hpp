@@ -34,6 +34,8 @@ class Membership {
   /// This process was stopped for so long, which says nothing of the others.
   void excuse(Duration stall);
   void note_progress(std::uint64_t progress) { own_.progress = std::max(own_.progress, progress); }
+  /// Whether those who are gone may come back.
+  void set_open(bool open) { open_ = open; }
   /// Takes up a snapshot of `frame`, and its sender's report. False if that doesn't let this machine in.
   bool install(const Report& sent, FrameNumber frame, int sender, TimePoint now);
 
@@ -48,8 +50,10 @@ class Membership {
   Phase phase() const { return own_.phase; }
   /// A snapshot turned out to be of no use. Start again, with new keys.
   bool failed() const { return failed_; }
-  /// For starting again after that.
-  Phase first_phase() const { return may_start_ ? Phase::waiting : Phase::outside; }
+  /// This machine is outside, and for `disconnect_after` nobody has answered who could let it in.
+  bool is_stranded(TimePoint now) const { return now - hopeless_since_.value_or(now) >= disconnect_after_; }
+  /// For starting again after that. A game that has run frames can't go back to the first.
+  Phase first_phase() const { return may_start_ && own_.phase != Phase::running ? Phase::waiting : Phase::outside; }
   /// Null before its first.
   const Report* report_of(int peer) const;
   /// It is a member, and counts this machine as one.
@@ -82,10 +86,13 @@ class Membership {
   bool is_fresh(int peer, TimePoint now) const;
 
   void start_over_if_unopposed();
+  void note_hope(TimePoint now);
   void apply_timeouts(TimePoint now);
   void follow_accusations(TimePoint now);
   void note_ends();
   void settle_leaves();
+  /// Our snapshot was made with inputs of the leaver that no member has, so their count can never reach ours.
+  bool snapshot_outruns_members(int leaver) const;
   bool agrees_on_leaves(const Report& theirs) const;
   bool has_same_ends(const Report& theirs, int peer) const;
   void mark_gone(int peer);
@@ -97,13 +104,17 @@ class Membership {
   Duration disconnect_after_;
   MatchInputs* inputs_;
   bool may_start_;
+  bool open_ = false;
   Report own_;
   std::vector<Contact> contacts_;
   /// The other machines that are members, in order.
   std::vector<int> members_;
   /// Nobody is timed out until the match has started somewhere.
   std::optional<TimePoint> timed_since_;
+  std::optional<TimePoint> hopeless_since_;
   std::optional<int> snapshot_sender_;
+  /// This machine has no inputs from before it.
+  FrameNumber snapshot_frame_ = 0;
   bool failed_ = false;
   FrameNumber marked_frame_ = -1;
 };

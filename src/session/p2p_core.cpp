@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "rollback/errors.hpp"
+#include "session/snapshot.hpp"
 
 namespace tickline::rollback {
 namespace {
@@ -85,7 +86,7 @@ Result<> P2PCore::poll(TimePoint now) {
     state_ = State::synchronizing;
     polled_at_ = now;
   }
-  if (const Duration stall = own_stall(std::exchange(polled_at_, now), now); stall > Duration{})
+  if (const Duration stall = own_stall(std::exchange(polled_at_, now), now, pacer_.period()); stall > Duration{})
     membership_.excuse(stall);
   port_.receive([&](const Address& from, std::span<std::uint8_t> packet) { handle_packet(from, packet, now); });
   membership_.update(now);
@@ -97,6 +98,8 @@ Result<> P2PCore::poll(TimePoint now) {
 
 void P2PCore::announce(TimePoint now) {
   for (Peer& peer : peers_) announce_peer(peer, now);
+  const bool was_stranded = std::exchange(stranded_, membership_.is_stranded(now));
+  if (stranded_ && !was_stranded) events_.add({.kind = EventKind::stranded});
   if (membership_.phase() != Phase::running) {
     pacer_.hold(now);
   } else if (std::exchange(state_, State::running) != State::running) {
@@ -174,7 +177,7 @@ Result<bool> P2PCore::add_local_input(int handle, Bytes input) {
 
 std::uint16_t P2PCore::take_mark(FrameNumber marked_frame) {
   const std::optional<int> candidate = membership_.candidate();
-  if (!candidate || state_bytes_ == 0 || state_bytes_ > max_snapshot_bytes) return 0;
+  if (!candidate) return 0;
   // Time to confirm the frame, send the state, and catch up. If it takes longer, the others wait.
   const Duration round_trip = find_peer(*candidate)->link.round_trip() + pacer_.period();
   const auto windows = static_cast<std::int64_t>(state_bytes_ / (chunk_window * chunk_bytes));
@@ -232,6 +235,7 @@ void P2PCore::take_final_states() {
   const SavedState* newest = engine_.newest_final();
   if (newest == nullptr) return;
   state_bytes_ = newest->bytes.size();
+  membership_.set_open(config_.allow_rejoin && Snapshot::can_hold(newest->bytes));
   offer_snapshot(*newest);
   spectators_.offer_snapshot(*newest);
 }

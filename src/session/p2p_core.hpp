@@ -125,6 +125,7 @@ class P2PCore {
   Report published_;
   std::uint64_t report_version_ = 1;
   bool has_new_input_ = false;
+  bool stranded_ = false;
   FrameNumber next_recommendation_ = 0;
   /// Of the last final state.
   std::size_t state_bytes_ = 0;

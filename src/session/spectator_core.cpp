@@ -49,7 +49,7 @@ Result<> SpectatorCore::poll(TimePoint now) {
     state_ = State::synchronizing;
     polled_at_ = answered_at_ = now;
   }
-  answered_at_ += own_stall(std::exchange(polled_at_, now), now);
+  answered_at_ += own_stall(std::exchange(polled_at_, now), now, pacer_.period());
   port_.receive([&](const Address& from, std::span<std::uint8_t> packet) { handle_packet(from, packet, now); });
   answered_at_ = std::max(answered_at_, link_.answered_at().value_or(answered_at_));
   announce(now);
@@ -97,7 +97,8 @@ void SpectatorCore::take_snapshot(Bytes message) {
 void SpectatorCore::announce(TimePoint now) {
   const auto tell = [&](Event event) { events_.add(std::move(event)); };
   if (link_.keyed()) announcer_.note_step(1 + (link_.answered_at() ? 1 : 0) + (in_step_ ? 1 : 0), tell);
-  if (!announcer_.synchronized()) return;
+  // One that is sent away before its first frame must hear of it too.
+  if (!announcer_.synchronized() && !sent_away_) return;
   if (std::exchange(state_, State::running) != State::running) pacer_.start(now);
   const Duration silence = now - answered_at_;
   const bool gone = sent_away_ || silence >= config_.network.disconnect_after;
@@ -122,7 +123,9 @@ Result<std::span<const Request>> SpectatorCore::advance(TimePoint now) {
   if (waiting == 0) {
     // Not made up for, so that a buffer builds up against the next late packet.
     pacer_.hold(now);
-    if (host_gone_) return failure(ErrorKind::player_disconnected, "the host is gone, and all its frames have run");
+    if (host_gone_)
+      return failure(ErrorKind::player_disconnected,
+                     "the host is gone or has no more for this spectator, and all its frames have run");
     return failure(ErrorKind::prediction_limit, "inputs are late");
   }
   pacer_.note_frame(0, now);

@@ -11,6 +11,9 @@ constexpr int replayed_seconds = 2;
 constexpr FrameNumber max_frames_in_flight = 256;
 /// A caller that has not answered by then may have been a recording.
 constexpr Duration call_patience = 2s;
+/// For all spectators' snapshots together, which share an uplink with the players' inputs.
+constexpr double chunks_per_second = 400;
+constexpr double chunks_at_once = 24;
 
 }  // namespace
 
@@ -23,7 +26,8 @@ SpectatorHost::SpectatorHost(const P2PConfig& config, const Lineup& lineup, Port
       events_(&events),
       check_(port.crypto(), port.crypto().derive_key(as_bytes(config.spectator_secret)), from_host,
              lineup.spectator_settings),
-      viewers_(lineup.spectators.size()) {}
+      viewers_(lineup.spectators.size()),
+      chunk_budget_(chunks_per_second, chunks_at_once, {}) {}
 
 std::optional<std::size_t> SpectatorHost::place_of(const Address& address) const {
   const auto found =
@@ -59,8 +63,12 @@ void SpectatorHost::handle_hello(const Hello& hello, Bytes packet, const Address
     viewers_[*place] = std::make_unique<Viewer>(Viewer{Link(*port_, check_.secret(), ours, from), now});
   }
   Viewer& viewer = *viewers_[*place];
-  if (viewer.dropped || viewer.link.handle_hello(hello, from, now) == Rekey::none) return;
-  viewer = {std::move(viewer.link), now};
+  const Rekey rekey = viewer.dropped ? Rekey::none : viewer.link.handle_hello(hello, from, now);
+  if (rekey == Rekey::new_process) viewer = {std::move(viewer.link), now};
+  if (rekey != Rekey::same_process) return;
+  // It still holds what it has acknowledged, but a snapshot that was on its way is lost.
+  viewer.called_at = now;
+  viewer.needs_snapshot |= std::exchange(viewer.awaited, std::nullopt).has_value();
 }
 
 void SpectatorHost::handle_packet(std::span<std::uint8_t> packet, const Address& from, TimePoint now) {
@@ -105,12 +113,14 @@ bool SpectatorHost::can_follow_log(const Viewer& viewer) const {
   return !viewer.needs_snapshot && (next == inputs_->confirmed_end() || inputs_->log(0).has(next));
 }
 
+bool SpectatorHost::waits_for_state(const Viewer& viewer) const {
+  return !viewer.acked.empty() && !viewer.awaited && !can_follow_log(viewer);
+}
+
 void SpectatorHost::offer_snapshot(const SavedState& final_state) {
   has_snapshots_ = Snapshot::can_hold(final_state.bytes);
   for (const auto& viewer : viewers_) {
-    if (!has_snapshots_ || !viewer || viewer->gone || viewer->acked.empty() || viewer->awaited ||
-        can_follow_log(*viewer))
-      continue;
+    if (!has_snapshots_ || !viewer || viewer->gone || !waits_for_state(*viewer)) continue;
     viewer->link.send_bulk(Snapshot{.frame = final_state.frame, .state = final_state.bytes}.write());
     viewer->awaited = final_state.frame;
     viewer->needs_snapshot = false;
@@ -123,10 +133,21 @@ void SpectatorHost::update(TimePoint now) {
   for (std::size_t place = 0; place < viewers_.size(); ++place) {
     Viewer* viewer = viewers_[place].get();
     if (viewer == nullptr || viewer->dropped || viewer->left) continue;
-    announce(place, now);
+    const bool beyond_help = !has_snapshots_ && waits_for_state(*viewer);
+    if (beyond_help) {
+      mark_gone(place);
+    } else {
+      announce(place, now);
+    }
     if (now - viewer->link.heard_at().value_or(viewer->called_at) >= config_->network.interrupted_after + 1s) continue;
     viewer->link.greet(false, now);
-    if (viewer->link.keyed() && now - viewer->link.sent_at() >= interval) send(*viewer, now);
+    if (!viewer->link.keyed() || now - viewer->link.sent_at() < interval) continue;
+    if (beyond_help) {
+      // Until it falls silent, as one goodbye may be lost.
+      viewer->link.say_goodbye(inputs_->confirmed_end(), now);
+    } else {
+      send(*viewer, now);
+    }
   }
 }
 
@@ -148,7 +169,7 @@ void SpectatorHost::announce(std::size_t place, TimePoint now) {
                                     inputs_->confirmed_end(), tell_game);
 }
 
-void SpectatorHost::send(Viewer& viewer, TimePoint now) const {
+void SpectatorHost::send(Viewer& viewer, TimePoint now) {
   const FrameNumber confirmed = inputs_->confirmed_end();
   viewer.link.begin(confirmed, now);
   const bool follows = !viewer.acked.empty() && !viewer.awaited && can_follow_log(viewer);
@@ -161,22 +182,27 @@ void SpectatorHost::send(Viewer& viewer, TimePoint now) const {
     viewer.link.add_inputs(player, inputs_->log(player), first,
                            std::min(confirmed, std::ranges::min(viewer.acked) + max_frames_in_flight));
   }
-  viewer.link.finish();
+  viewer.link.finish(&chunk_budget_);
 }
 
 void SpectatorHost::say_goodbye(TimePoint now) {
   for (std::size_t place = 0; place < viewers_.size(); ++place) {
-    if (viewers_[place] && !viewers_[place]->gone) send(*viewers_[place], now);
-    static_cast<void>(drop(place, now));
+    if (!stats(place)) continue;
+    send(*viewers_[place], now);
+    send_away(place, now);
   }
 }
 
 Result<> SpectatorHost::drop(std::size_t place, TimePoint now) {
   if (auto known = stats(place); !known) return std::unexpected(known.error());
+  send_away(place, now);
+  return {};
+}
+
+void SpectatorHost::send_away(std::size_t place, TimePoint now) {
   viewers_[place]->link.say_goodbye(inputs_->confirmed_end(), now);
   viewers_[place]->dropped = true;
   mark_gone(place);
-  return {};
 }
 
 Result<NetworkStats> SpectatorHost::stats(std::size_t place) const {

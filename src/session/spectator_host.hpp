@@ -53,9 +53,12 @@ class SpectatorHost {
   void read_item(std::size_t place, Item item, BitReader& in, FrameNumber frame, std::vector<FrameNumber>& acks);
   void handle_acks(Viewer& viewer, const std::vector<FrameNumber>& acks) const;
   bool can_follow_log(const Viewer& viewer) const;
+  /// It needs a snapshot, and none is on its way.
+  bool waits_for_state(const Viewer& viewer) const;
   void announce(std::size_t place, TimePoint now);
-  void send(Viewer& viewer, TimePoint now) const;
+  void send(Viewer& viewer, TimePoint now);
   void tell(std::size_t place, Event event) const;
+  void send_away(std::size_t place, TimePoint now);
   void mark_gone(std::size_t place);
 
   const P2PConfig* config_;
@@ -65,6 +68,7 @@ class SpectatorHost {
   EventQueue* events_;
   HelloCheck check_;
   std::vector<std::unique_ptr<Viewer>> viewers_;
+  TokenBucket chunk_budget_;
   std::vector<FrameNumber> acks_;
   /// Whether the game's states can be sent, as of the last.
   bool has_snapshots_ = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -27,8 +28,8 @@ class LeadMeter {
 };
 
 /// How much of the time between two polls this process must have been stopped. That says nothing of other machines.
-inline Duration own_stall(TimePoint polled_at, TimePoint now) {
-  return now - polled_at > 250ms ? now - polled_at - 50ms : Duration{};
+inline Duration own_stall(TimePoint polled_at, TimePoint now, Duration frame_period) {
+  return now - polled_at > std::max<Duration>(250ms, 2 * frame_period) ? now - polled_at - 50ms : Duration{};
 }
 
 /// Says when the next frame is due.

@@ -78,6 +78,21 @@ test("a player whom the others gave up on asks to rejoin", async (t) => {
   assert.deepEqual([results[1].players_present, results[1].rejoins], [3, 1]);
 });
 
+test("a new match starts when all but one crash and come back", async (t) => {
+  const { players, addresses } = await startPlayers(t, 3, 300);
+  await allPlaying(players);
+  await Promise.all([players[1].kill(), players[2].kill()]);
+  await players[0].printed(/asking to rejoin/);
+  for (const own of [1, 2]) {
+    const known = addresses.slice(0, own);
+    players[own] = headlessArena(t, ["play", ...lineup(3, own, known), ...LOOPBACK], 300, options);
+    addresses[own] = await addressOf(players[own]);
+  }
+  const results = await agreedResults(players);
+  assert.equal(results[0].players_present, 3);
+  assert.match(players[0].output(), /nobody plays on/);
+});
+
 /** How many pixels of a 24-bit BMP are near that colour. */
 function pixelsNear(image, colour) {
   const [start, width, height] = [10, 18, 22].map((offset) => image.readInt32LE(offset));

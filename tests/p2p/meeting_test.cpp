@@ -157,6 +157,28 @@ TEST(Meeting, ASpectatorThatRestartsOnItsOldPortIsANewOne) {
   EXPECT_EQ(host.senders.at(0)[0], max_players + 1);
 }
 
+TEST(Meeting, AJoinerThatRestartsInTheLobbyLeavesNoGhostInTheMatch) {
+  for (const Duration away : {0ms, 1000ms, 5000ms}) {
+    SCOPED_TRACE(away.count());
+    Internet internet;
+    Guest& host = internet.host(internet.add_home(), 3);
+    Guest& crashed = internet.enter(internet.add_home(), Wish::join, host.meeting.code());
+    crashed.running = false;
+    internet.run_for(away);
+    Guest& restarted = internet.enter(internet.add_home(), Wish::join, host.meeting.code());
+    internet.run_for(3s);
+    ASSERT_FALSE(host.meeting.ready());
+    EXPECT_EQ(restarted.meeting.machines_present(), 2);
+
+    Guest& last = internet.enter(internet.add_home(), Wish::join, host.meeting.code());
+    internet.run_for(1s);
+    const Playing<P2PSession>& game = play(internet, host);
+    for (Guest* guest : {&restarted, &last}) play(internet, *guest);
+    internet.run_for(3s);
+    EXPECT_GT(game.session.confirmed_frames(), 60);
+  }
+}
+
 TEST(Meeting, MachinesInOneHomeMeetLocallyAndMayHaveSeveralPlayers) {
   Internet internet;
   Nat& home = internet.add_home(NatKind::symmetric);

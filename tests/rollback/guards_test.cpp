@@ -44,6 +44,7 @@ TEST(SetUp, AMachineWithOtherSettingsIsNamedAsSuchAndNeverPlays) {
       {"another secret", [](auto& config) { config.secret = "watchers"; }},
       {"another game", [](auto& config) { config.match.game = "toy 2"; }},
       {"sparse_saving", [](auto& config) { config.sparse_saving = true; }},
+      {"allow_rejoin", [](auto& config) { config.allow_rejoin = false; }},
       {"another order", [](auto& config) { std::swap(config.players[0], config.players[1]); }}};
   for (const auto& each : cases) {
     Match match({.configure = [&](int machine, P2PConfig& config) {
@@ -160,6 +161,27 @@ TEST(BadPeer, RandomItemsHarmNoMemory) {
     EXPECT_TRUE(Match::agree({&match[0].toy, &match[1].toy}));
     EXPECT_GT(match[0].toy.confirmed_end, 100);
   }
+}
+
+TEST(BadSpectator, ItsChunksAreNotTaken) {
+  Match match({.spectators = 1});
+  Port port(match.network.open(2), std::make_shared<FakePeerCrypto>(1));
+  const Hello hello{.from = from_spectator, .to = from_host, .settings = spectator_settings_of({"toy", 2}, 2)};
+  Link link(port, port.crypto().derive_key(as_bytes("watchers")), hello, Address{0});
+  for (int i = 0; i < 100; ++i) {
+    const TimePoint now = match.network.now();
+    port.receive([&](const Address& from, std::span<std::uint8_t> packet) {
+      if (const auto answer = Hello::read(packet)) link.handle_hello(*answer, from, now);
+      link.receive(packet, from, 0, now, [](Item, BitReader& in, FrameNumber) { in.fail(); });
+    });
+    link.greet(!link.keyed(), now);
+    if (i == 50) link.send_bulk(Buffer(3 * chunk_bytes, 1));
+    link.begin(0, now);
+    link.finish();
+    match.run_for(20ms);
+  }
+  EXPECT_TRUE(link.answered_at());
+  EXPECT_FALSE(link.bulk_idle());
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ P2PConfig Match::config_for(int machine) {
   P2PConfig config{.match = {"toy", setup_.input_bytes}, .secret = "players", .spectator_secret = "watchers"};
   for (const int owner : setup_.seating)
     config.players.push_back(owner == machine ? Player::local() : Player::remote(std::to_string(owner)));
-  for (int i = 0; machine == 0 && i < setup_.spectators; ++i) config.players.push_back(Player::spectator());
+  for (int i = 0; machine == setup_.spectators_host && i < setup_.spectators; ++i)
+    config.players.push_back(Player::spectator());
   config.network.transport = network.open(machine);
   if (setup_.configure) setup_.configure(machine, config);
   return config;
@@ -60,14 +61,18 @@ void Match::kill(int machine) {
 
 void Match::rejoin(int machine) {
   session(machine).rejoin();
-  former_games.push_back(std::exchange((*this)[machine].toy, {}));
-  (*this)[machine].toy.ballast_bytes = setup_.ballast_bytes;
+  retire_game((*this)[machine]);
+}
+
+void Match::retire_game(Machine& machine) {
+  former_games.push_back(std::exchange(machine.toy, {}));
+  machine.toy.ballast_bytes = setup_.ballast_bytes;
 }
 
 Watcher& Match::add_spectator(const std::function<void(SpectatorConfig&)>& configure) {
   SpectatorConfig config{.match = {"toy", setup_.input_bytes},
                          .players = static_cast<int>(setup_.seating.size()),
-                         .host = "0",
+                         .host = std::to_string(setup_.spectators_host),
                          .secret = "watchers"};
   config.network.transport = network.open(machine_count() + static_cast<int>(watchers_.size()));
   if (configure) configure(config);
@@ -101,7 +106,9 @@ void Match::run_machine(Machine& machine) {
   if (!machine.session || now < machine.paused_until) return;
   P2PSession& session = *machine.session;
   if (now < (machine.own_period ? machine.own_frame_at : session.next_frame_at())) return;
+  const bool was_running = session.state() == State::running;
   ASSERT_TRUE(session.poll(now));
+  if (was_running && session.state() != State::running) retire_game(machine);
   if (machine.own_period) {
     machine.own_frame_at = std::max(machine.own_frame_at, now - 1ms) + *machine.own_period;
     if (session.state() == State::running) run_frame(machine, session);

@@ -19,8 +19,9 @@ struct MatchSetup {
   /// The chance that an input differs from the last.
   Fixed change = 0.125;
   std::size_t ballast_bytes = 0;
-  /// Machine 0 has a place for each. Their machines are numbered after the players'.
+  /// Their host has a place for each. Their machines are numbered after the players'.
   int spectators = 0;
+  int spectators_host = 0;
   /// Sees each machine's config last.
   std::function<void(int machine, P2PConfig&)> configure;
 };
@@ -91,10 +92,11 @@ class Match {
   ::testing::AssertionResult agree();
 
   PeerNetwork network;
-  /// Games that were ended by `start` or `rejoin`.
+  /// Games that were ended by `start` or `rejoin`, or by their session starting again.
   std::vector<Toy> former_games;
 
  private:
+  void retire_game(Machine& machine);
   void run_machine(Machine& machine);
   void run_frame(Machine& machine, P2PSession& session);
   void run_watcher(Watcher& watcher) const;

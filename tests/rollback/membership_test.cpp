@@ -149,6 +149,18 @@ TEST(Lag, ARoundTripOfSecondsIsSlowButSound) {
   EXPECT_GT(match[0].toy.confirmed_end, 100);
 }
 
+TEST(Lag, TimeoutsHoldAtOneFrameASecond) {
+  Match match({.spectators = 1, .configure = [](int, P2PConfig& config) { config.match.frame_rate = 1; }});
+  const Watcher& watcher = match.add_spectator([](SpectatorConfig& config) { config.match.frame_rate = 1; });
+  match.run_for(30s);
+  ASSERT_TRUE(match.agree());
+  ASSERT_EQ(match[1].toy.count(EventKind::disconnected) + watcher.toy.count(EventKind::disconnected), 0);
+  match.kill(0);
+  match.run_for(7s);
+  EXPECT_EQ(match[1].toy.count(EventKind::disconnected), 1);
+  EXPECT_EQ(watcher.toy.count(EventKind::disconnected), 1);
+}
+
 TEST(Starting, MachinesMayComeLateRestartAndKnowOnlySomeAddresses) {
   Match match({.seating = {0, 1, 2}, .path = {.rtt = 60ms}, .configure = [](int machine, P2PConfig& config) {
                  for (std::size_t later = static_cast<std::size_t>(machine) + 1; later < 3; ++later)
@@ -228,6 +240,7 @@ TEST(Rejoining, ALargeStateGetsThroughLossWhileTheOthersWait) {
   match.run_for(1s);
   EXPECT_TRUE(match.agree());
   EXPECT_EQ(match[0].toy.count(EventKind::rejoined), 1);
+  EXPECT_EQ(match[1].toy.count(EventKind::stranded), 0);
 }
 
 TEST(Rejoining, ASideThatWasCutOffAsksAndIsLetIn) {
@@ -260,6 +273,89 @@ TEST(Rejoining, AnyMachineMayDieAtAnyMomentOfIt) {
     ASSERT_TRUE(match.agree()) << moment;
     ASSERT_EQ(absent_now(match[2].toy), 1U << victim) << moment;
   }
+}
+
+TEST(Rejoining, TheSenderOfASnapshotMayDieWithInputsThatOnlyTheSnapshotHolds) {
+  for (int moment = 0; moment < 8; ++moment) {
+    Match match({.seating = one_each(3), .path = {.rtt = 60ms}, .change = 1, .configure = [](int, P2PConfig& config) {
+                   config.sparse_saving = true;
+                 }});
+    match.run_for(1500ms + moment * 17ms);
+    match.start(2);
+    ASSERT_TRUE(match.run_until([&] { return match[1].toy.count(EventKind::rejoined) == 1; }, 3s));
+    match.network.path(0, 1).cut = true;
+    match.run_for(600ms);
+    match.kill(0);
+    const FrameNumber confirmed = match[1].toy.confirmed_end;
+    match.run_for(12s);
+    ASSERT_GT(match[1].toy.confirmed_end, confirmed + 200) << moment;
+    ASSERT_TRUE(match.agree()) << moment;
+    ASSERT_EQ(absent_now(match[2].toy), 0b001U) << moment;
+  }
+}
+
+/// Whoever is told that it is stranded makes a new session, and all must then be in one new match.
+void expect_new_match_after_stranding(Match& match) {
+  for (int step = 0; step < 90; ++step) {
+    match.run_for(100ms);
+    for (int machine = 0; machine < match.machine_count(); ++machine) {
+      if (match[machine].toy.count(EventKind::stranded) > 0) match.start(machine);
+    }
+  }
+  ASSERT_TRUE(match.agree());
+  EXPECT_EQ(leave_frame(match[0].toy, 1), -1);
+}
+
+TEST(Stranded, AllWhoAskToRejoinAfterASharedOutageAreToldAndCanStartAnew) {
+  Match match({.seating = one_each(3), .path = {.rtt = 60ms, .loss = 0.05}});
+  match.run_for(2s);
+  for (const int machine : {0, 1}) match.network.isolate(machine, true);
+  match.run_for(6s);
+  for (const int machine : {0, 1, 2}) {
+    match.rejoin(machine);
+    match.network.isolate(machine, false);
+    match.run_for(1ms);
+  }
+  expect_new_match_after_stranding(match);
+}
+
+TEST(Stranded, SoIsOneWhoseFellowsAllCrashed) {
+  Match match({.seating = one_each(3), .path = {.rtt = 60ms, .loss = 0.05}});
+  match.run_for(2s);
+  for (const int machine : {1, 2}) match.kill(machine);
+  match.run_for(6s);
+  match.rejoin(0);
+  for (const int machine : {1, 2}) match.start(machine);
+  expect_new_match_after_stranding(match);
+}
+
+TEST(Stranded, SoIsOneThatNoStateCanBeSentTo) {
+  Match match({.path = {.rtt = 60ms}});
+  for (const int machine : {0, 1}) match[machine].toy.keeps_own_states = true;
+  match.run_for(2s);
+  match.start(1);
+  match.run_for(20s);
+  EXPECT_EQ(match[1].toy.count(EventKind::stranded), 1);
+}
+
+TEST(Rematch, WithoutRejoiningADropLastsAndNewSessionsStartANewMatch) {
+  Match match({.seating = one_each(3), .path = {.rtt = 60ms, .loss = 0.05}, .configure = [](int, P2PConfig& config) {
+                 config.allow_rejoin = false;
+               }});
+  match.run_for(2s);
+  ASSERT_TRUE(match.session(0).drop(2));
+  match.start(2);
+  match.run_for(8s);
+  EXPECT_EQ(absent_now(match[0].toy), 0b100U);
+  EXPECT_EQ(match[2].toy.count(EventKind::stranded), 1);
+  for (const int machine : {0, 1}) {
+    match[machine].session.reset();
+    match.start(machine);
+    match.run_for(3s);
+  }
+  ASSERT_TRUE(match.agree());
+  for (const int machine : {0, 1, 2}) EXPECT_EQ(match[machine].toy.frames.begin()->first, 0);
+  EXPECT_EQ(absent_now(match[0].toy), 0U);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ MatchSetup random_setup(std::uint64_t seed, Random& random) {
   MatchSetup setup{.seating = one_each(random.integer(2, 8)), .seed = seed, .spectators = random.integer(0, 1)};
   const int last_machine = setup.seating.back();
   for (int extra = random.integer(-3, 2); extra > 0; --extra) setup.seating.push_back(random.integer(0, last_machine));
+  setup.spectators_host = random.integer(0, last_machine);
   setup.path = {.rtt = random.integer(0, 300) * 1ms,
                 .jitter = random.integer(0, 60) * 1ms,
                 .loss = random.integer(0, 25) / 100.0,
@@ -30,14 +31,14 @@ MatchSetup random_setup(std::uint64_t seed, Random& random) {
   return setup;
 }
 
-/// Does random harm to any machine but the first, whose course of the match is so the one that counts.
+/// Does random harm to any machine but the anchor, whose course of the match is so the one that counts.
 class Troubles {
  public:
-  Troubles(Match& match, Random& random) : match_(&match), random_(&random) {}
+  Troubles(Match& match, Random& random, int anchor) : match_(&match), random_(&random), anchor_(anchor) {}
 
   void strike() {
     Match& match = *match_;
-    const int victim = random_->integer(1, match.machine_count() - 1);
+    const int victim = (anchor_ + random_->integer(1, match.machine_count() - 1)) % match.machine_count();
     if (!match[victim].session) {
       match.network.isolate(victim, false);
       match.start(victim);
@@ -59,7 +60,11 @@ class Troubles {
         match.start(victim);
         break;
       case 3:
-        static_cast<void>(match.session(0).drop(victim));
+        if (const auto dropped = match.session(anchor_).drop(victim); !dropped) {
+          // One of the two may be out already.
+          const ErrorKind kind = dropped.error().kind;
+          EXPECT_TRUE(kind == ErrorKind::player_disconnected || kind == ErrorKind::not_synchronized);
+        }
         break;
       case 4:
         match[victim].paused_until = match.network.now() + random_->integer(100, 8000) * 1ms;
@@ -78,15 +83,15 @@ class Troubles {
     }
   }
 
-  /// As a game would, a machine that has lost the first asks to rejoin.
+  /// As a game would, a machine that has lost the anchor asks to rejoin.
   void run_for(Duration duration) {
     for (; duration > 0s; duration -= 100ms) {
       match_->run_for(100ms);
-      for (int machine = 1; machine < match_->machine_count(); ++machine) {
-        const auto lost_first = [](const Event& event) {
-          return event.kind == EventKind::disconnected && event.handle == 0;
+      for (int machine = 0; machine < match_->machine_count(); ++machine) {
+        const auto lost_anchor = [&](const Event& event) {
+          return event.kind == EventKind::disconnected && event.handle == anchor_;
         };
-        if ((*match_)[machine].session && std::ranges::any_of((*match_)[machine].toy.events, lost_first))
+        if ((*match_)[machine].session && std::ranges::any_of((*match_)[machine].toy.events, lost_anchor))
           match_->rejoin(machine);
       }
     }
@@ -102,6 +107,7 @@ class Troubles {
  private:
   Match* match_;
   Random* random_;
+  int anchor_;
 };
 
 bool everyone_plays(Match& match) {
@@ -156,7 +162,8 @@ void play(std::uint64_t seed, Totals& totals) {
   Random random(seed);
   const MatchSetup setup = random_setup(seed, random);
   Match match(setup);
-  Troubles troubles(match, random);
+  const int anchor = setup.spectators_host;
+  Troubles troubles(match, random, anchor);
   troubles.run_for(random.integer(0, 4000) * 1ms);
   if (setup.spectators > 0) match.add_spectator();
   for (int count = random.integer(0, 5); count > 0; --count) {
@@ -171,15 +178,15 @@ void play(std::uint64_t seed, Totals& totals) {
   for (int second = 0; second < 120 && calm_seconds < 12; ++second) {
     troubles.run_for(1s);
     calm_seconds = everyone_plays(match) ? calm_seconds + 1 : 0;
-    if (calm_seconds == 0) calm_from = match[0].toy.confirmed_end;
+    if (calm_seconds == 0) calm_from = match[anchor].toy.confirmed_end;
   }
   ASSERT_EQ(calm_seconds, 12) << "it hangs:\n" << describe(match);
-  ASSERT_GT(match[0].toy.confirmed_end - calm_from, 120) << "it hangs";
+  ASSERT_GT(match[anchor].toy.confirmed_end - calm_from, 120) << "it hangs";
   ASSERT_TRUE(match.agree());
-  for (const Toy& former : match.former_games) expect_agreed_until_it_parted(former, match[0].toy);
-  totals.frames += match[0].toy.confirmed_end;
-  totals.leaves += match[0].toy.count(EventKind::disconnected);
-  totals.rejoins += match[0].toy.count(EventKind::rejoined);
+  for (const Toy& former : match.former_games) expect_agreed_until_it_parted(former, match[anchor].toy);
+  totals.frames += match[anchor].toy.confirmed_end;
+  totals.leaves += match[anchor].toy.count(EventKind::disconnected);
+  totals.rejoins += match[anchor].toy.count(EventKind::rejoined);
 }
 
 std::uint64_t number_from(const char* variable, std::uint64_t otherwise) {

@@ -115,5 +115,46 @@ TEST(Spectator, SixteenLargeInputsGetThrough) {
   EXPECT_LT(behind(match, watcher), 40);
 }
 
+TEST(Spectator, LateOnesShareOneBudgetForTheirSnapshots) {
+  constexpr int count = 8;
+  Match match(
+      {.path = {.rtt = 20ms}, .ballast_bytes = 300'000, .spectators = count, .configure = [](int, P2PConfig& config) {
+         config.sparse_saving = true;
+       }});
+  match.run_for(3s);
+  std::vector<const Watcher*> watchers(count);
+  for (const Watcher*& watcher : watchers) watcher = &match.add_spectator();
+  for (int second = 0; second < 14; ++second) {
+    match.run_for(1s);
+    std::uint64_t bytes = 0;
+    for (int place = 0; place < count; ++place) bytes += std::exchange(match.network.path(0, 2 + place).wire_bytes, 0);
+    EXPECT_LT(bytes, 520'000U) << second;
+  }
+  EXPECT_TRUE(match.agree());
+  for (const Watcher* watcher : watchers) EXPECT_LT(behind(match, *watcher), 20);
+}
+
+TEST(Spectator, WithNoStateToSendItGoesOnFromTheLogOrIsSentAway) {
+  Match match({.path = {.rtt = 60ms, .loss = 0.1}, .spectators = 2});
+  for (const int machine : {0, 1}) match[machine].toy.keeps_own_states = true;
+  Watcher& unplugged = match.add_spectator();
+  match.run_for(2s);
+  match.network.isolate(2, true);
+  match.run_for(7s);
+  match.network.isolate(2, false);
+  match.run_for(12s);
+  EXPECT_TRUE(match.agree());
+  EXPECT_LT(behind(match, unplugged), 30);
+
+  unplugged.paused_until = match.network.now() + 140s;
+  match.run_for(140s);
+  Watcher& late = match.add_spectator();
+  match.run_for(3s);
+  for (Watcher* watcher : {&unplugged, &late}) {
+    EXPECT_EQ(watcher->session.value().advance(match.network.now()).error().kind, ErrorKind::player_disconnected);
+  }
+  EXPECT_EQ(late.toy.count(EventKind::disconnected), 1);
+}
+
 }  // namespace
 }  // namespace tickline::rollback::testing

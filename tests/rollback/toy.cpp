@@ -18,21 +18,34 @@ std::uint64_t state_after(const FrameRecord& frame) {
 
 void Toy::carry_out(std::span<const Request> requests) {
   for (const Request& request : requests) {
-    if (const auto* save = std::get_if<SaveRequest>(&request)) {
-      ASSERT_EQ(save->frame, next_frame);
-      bytes_.resize(sizeof state + ballast_bytes, 7);
-      std::memcpy(bytes_.data(), &state, sizeof state);
-      save->store(bytes_, ballast_bytes == 0 ? std::nullopt : std::optional(state));
-      ++saves;
-    } else if (const auto* load = std::get_if<LoadRequest>(&request)) {
-      ASSERT_EQ(load->state.size(), sizeof state + ballast_bytes);
-      std::memcpy(&state, load->state.data(), sizeof state);
-      next_frame = load->frame;
-      ++loads;
-    } else {
-      step(std::get<StepRequest>(request));
-    }
+    if (const auto* saving = std::get_if<SaveRequest>(&request)) save(*saving);
+    if (const auto* loading = std::get_if<LoadRequest>(&request)) load(*loading);
+    if (const auto* stepping = std::get_if<StepRequest>(&request)) step(*stepping);
   }
+}
+
+void Toy::save(const SaveRequest& request) {
+  ASSERT_EQ(request.frame, next_frame);
+  ++saves;
+  if (keeps_own_states) {
+    own_states_[request.frame] = state;
+    request.store({}, state);
+    return;
+  }
+  bytes_.resize(sizeof state + ballast_bytes, 7);
+  std::memcpy(bytes_.data(), &state, sizeof state);
+  request.store(bytes_, ballast_bytes == 0 ? std::nullopt : std::optional(state));
+}
+
+void Toy::load(const LoadRequest& request) {
+  next_frame = request.frame;
+  ++loads;
+  if (keeps_own_states) {
+    state = own_states_.at(request.frame);
+    return;
+  }
+  ASSERT_EQ(request.state.size(), sizeof state + ballast_bytes);
+  std::memcpy(&state, request.state.data(), sizeof state);
 }
 
 void Toy::step(const StepRequest& request) {

@@ -34,6 +34,8 @@ class Toy {
 
   /// Added to each saved state.
   std::size_t ballast_bytes = 0;
+  /// It stores empty states, and remembers them itself.
+  bool keeps_own_states = false;
   /// May change the state.
   std::function<void(const StepRequest&, std::uint64_t& state)> on_step;
 
@@ -49,9 +51,12 @@ class Toy {
   int predicted_inputs = 0;
 
  private:
+  void save(const SaveRequest& request);
+  void load(const LoadRequest& request);
   void step(const StepRequest& request);
 
   Buffer bytes_;
+  std::map<FrameNumber, std::uint64_t> own_states_;
 };
 
 }  // namespace tickline::rollback::testing

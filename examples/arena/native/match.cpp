@@ -19,6 +19,10 @@ Match::Match(const Options& options) : watches_(options.role == Role::watch), co
 
 void Match::start_playing() {
   rollback::P2PConfig config = connection_.player_config();
+  game_ = nullptr;
+  player_.reset();
+  players_.clear();
+  handles_ = 0;
   for (const rollback::Player& player : config.players) {
     if (player.kind == PlayerKind::local) own_player_ = handles_;
     if (player.kind != PlayerKind::spectator) players_.push_back(Presence::here);
@@ -69,6 +73,8 @@ void Match::play(const Arena::Input& input, Clock::time_point now) {
 void Match::poll(const Arena::Input& input) {
   if (player_) {
     play(input, Clock::now());
+    // A new session starts a new match once all have one, and still rejoins if anybody turns out to play on.
+    if (std::exchange(stranded_, false)) start_playing();
   } else if (spectator_) {
     run_frames(*spectator_, Clock::now());
   } else if (connection_.poll_ready()) {
@@ -117,6 +123,10 @@ void Match::handle(const rollback::Event& event) {
       break;
     case EventKind::refused:
       notify(event.kind, event.detail);
+      break;
+    case EventKind::stranded:
+      stranded_ = true;
+      notify(event.kind, "nobody plays on; waiting for all to start a new match");
       break;
     case EventKind::synchronizing:
     case EventKind::synchronized:

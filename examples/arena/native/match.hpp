@@ -84,6 +84,7 @@ class Match {
   /// By player, as its link last said.
   std::vector<std::int64_t> rollbacks_;
   FrameNumber stalled_on_ = -1;
+  bool stranded_ = false;
   Tally tally_;
   std::vector<Notice> notices_;
 };

@@ -42,6 +42,7 @@ class GameMessage {
   tickline::detail::CommandRecord content_;
 };
 
+/// Not part of the API, like all in `tickline::detail`.
 class GameRunner;
 
 }  // namespace tickline::rollback

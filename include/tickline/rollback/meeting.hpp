@@ -37,6 +37,7 @@ enum class MeetingFailure : std::uint8_t {
 /// How packets travel to another machine.
 enum class Path : std::uint8_t { none, forwarded, direct };
 
+/// Not part of the API, nor is the constructor that takes it.
 class MeetingClient;
 
 /// Finds the other machines by a short code, and connects to them through NATs. Only the four calls that make one may

@@ -56,6 +56,9 @@ enum class EventKind : std::uint8_t {
   desync,
   /// A machine tried to join with another secret or other settings. See `detail`.
   refused,
+  /// This machine is out of the match, and for `disconnect_after` nobody has answered who could let it back in. It
+  /// keeps asking. To start a new match with whoever is there, make a new session.
+  stranded,
 };
 
 struct Event {

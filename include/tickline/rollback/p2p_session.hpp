@@ -51,18 +51,25 @@ struct P2PConfig {
   bool sparse_saving = false;
   /// Every machine must have the same value.
   bool detect_desync = true;
+  /// Without it, a machine that is out stays out, and a new session waits for the next match. Every machine must have
+  /// the same value.
+  bool allow_rejoin = true;
   /// With it, recent states are kept, up to 32 MB, and a desync's `detail` says what differed.
   StateDescriber describe_difference;
 };
 
+/// Not part of the API, nor is the constructor that takes it.
 class P2PCore;
 
 /// One machine's part in a match. All calls are for one thread, and none but `create` blocks.
 ///
-///     session.poll();
+///     if (auto polled = session.poll(); !polled) return report(polled.error());
 ///     while (session.frame_due()) {
-///       session.add_local_input(handle, input);
-///       if (auto requests = session.advance()) carry_out(*requests);
+///       if (auto added = session.add_local_input(handle, input); !added) return report(added.error());
+///       auto requests = session.advance();
+///       if (!requests && requests.error().kind == ErrorKind::prediction_limit) break;
+///       if (!requests) return report(requests.error());
+///       carry_out(*requests);
 ///     }
 ///
 /// A session that finds the match under way without it takes its old seats back, and begins with a `LoadRequest`.
@@ -103,7 +110,7 @@ class P2PSession {
   /// and plays on alone.
   Result<> drop(int handle);
   /// Gives up this machine's own course of the match, and asks those who play on to let it back in. Call it on the
-  /// side that was cut off: if nobody plays on, it waits for ever.
+  /// side that was cut off: if nobody plays on, it is told `stranded`.
   void rejoin();
 
   State state() const;

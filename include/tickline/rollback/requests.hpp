@@ -51,6 +51,7 @@ struct PlayerInput {
   Bytes bytes;
 };
 
+// Not part of the API, nor are the constructors that take them. Only a session makes requests.
 class Effects;
 struct SavedState;
 

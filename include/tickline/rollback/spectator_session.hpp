@@ -19,6 +19,7 @@ struct SpectatorConfig {
   int catch_up_speed = 2;
 };
 
+/// Not part of the API, nor is the constructor that takes it.
 class SpectatorCore;
 
 /// Follows a match from confirmed inputs, so it never rolls back and is never asked to save. One that comes late, or
