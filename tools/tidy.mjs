@@ -22,8 +22,8 @@ mkdirSync(passedFolder, { recursive: true });
 const configs = new Map();
 async function configOf(path) {
   if (!configs.has(dirname(path))) configs.set(dirname(path), run(TIDY, ["--dump-config", path, "--"]));
-  // clang-tidy 19 dumps options that it then refuses to read. All of these are off.
-  return (await configs.get(dirname(path))).stdout.replace(/^.*Hungarian.*\n/gm, "");
+  // clang-tidy 19 dumps an end mark, and some options that are off, which it then refuses to read.
+  return (await configs.get(dirname(path))).stdout.replace(/^(.*Hungarian.*|\.\.\.)\n/gm, "");
 }
 
 /** A hash of all that decides the result, the same in every checkout: the tool, its settings, flags and all the text. */
