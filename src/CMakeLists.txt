@@ -1,4 +1,4 @@
-foreach(module base game link replication node rollback session meeting sim)
+foreach(module base game link log replication rollback playback relay relay_client node session meeting sim)
   add_subdirectory(${module})
 endforeach()
 

@@ -4,7 +4,8 @@ import { join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const REPLICATION = ["base", "game", "link", "replication"];
-const CORE = [...REPLICATION, "node", "rollback", "session"];
+const LOGS = ["log", "rollback", "playback", "relay"];
+const CORE = [...REPLICATION, ...LOGS, "relay_client", "node", "session"];
 
 // Besides `uses`, a module may include itself, <tickline/...> and the standard library.
 // `libraries: false` refuses every outside header but those in `except`.
@@ -15,15 +16,19 @@ const MODULES = {
   "src/game": { uses: ["base"], pure: true },
   "src/link": { uses: ["base"], pure: true },
   "src/replication": { uses: ["base", "game", "link"], pure: true },
-  "src/node": { uses: REPLICATION, pure: true },
+  "src/log": { uses: ["base"], pure: true },
+  "src/relay": { uses: ["base", "link", "log"], pure: true },
+  "src/playback": { uses: [...REPLICATION, "log", "rollback"], pure: true },
+  "src/relay_client": { uses: ["base", "game", "link", ...LOGS], pure: true },
+  "src/node": { uses: [...REPLICATION, ...LOGS], pure: true },
   "src/rollback": { uses: ["base", "game"], pure: true },
-  "src/session": { uses: ["base", "game", "rollback"], pure: true },
+  "src/session": { uses: ["base", "game", "log", "rollback"], pure: true },
   "src/meeting": { uses: ["base", "rollback"], pure: true },
-  "src/wasm": { uses: REPLICATION },
+  "src/wasm": { uses: [...REPLICATION, ...LOGS, "relay_client"] },
   "src/sim": { uses: CORE },
   "src/io": { uses: CORE },
   "src/host": { uses: [...CORE, "io", "meeting", "p2p"] },
-  "src/p2p": { uses: ["base", "game", "rollback", "session", "meeting"] },
+  "src/p2p": { uses: ["base", "game", "log", "rollback", "session", "meeting"] },
   "src/cli": { anything: true },
   "examples/*": { uses: [], libraries: false },
   "examples/arena": { uses: [], libraries: false, except: ["SDL.h", "CLI/CLI.hpp", "nlohmann/json.hpp"] },

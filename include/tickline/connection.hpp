@@ -54,6 +54,9 @@ struct Stats {
   /// Inputs and commands that the game's `validate` turned down.
   std::uint64_t inputs_refused = 0;
   std::uint64_t commands_refused = 0;
+  /// The last tick that a restart of the server keeps, and the last that a power loss keeps. 0 without a log.
+  std::int64_t sealed_tick = 0;
+  std::int64_t durable_tick = 0;
 };
 
 }  // namespace tickline

@@ -38,6 +38,15 @@ struct Limits {
   std::size_t max_snapshot_bytes_per_second = 4'000'000;
   /// How far back `Tick::as_seen_by` goes, up to 2 s. 0 turns lag compensation off.
   std::chrono::milliseconds max_rewind = std::chrono::milliseconds(500);
+  /// At this size a room goes on in a new log, and a relay session ends.
+  std::size_t max_log_bytes = 256UL << 20;
+  std::size_t max_relay_sessions = 2000;
+  /// In one relay session.
+  std::size_t max_spectators = 1000;
+  /// The logs of all live relay sessions together. Past it, the largest ends.
+  std::size_t max_relay_megabytes = 4000;
+  /// A relay session with a larger state works, but a late joiner reads its log from the start.
+  std::size_t max_checkpoint_bytes = 1UL << 20;
 };
 
 }  // namespace tickline

@@ -10,6 +10,7 @@
 namespace tickline {
 
 using Signature = std::array<std::uint8_t, 64>;
+using Digest = std::array<std::uint8_t, 32>;
 
 /// A player's key. libsodium provides it natively, and the page in a browser.
 class Signer {
@@ -19,10 +20,15 @@ class Signer {
   virtual Signature sign(Bytes message) const = 0;
 };
 
-/// What a server needs of cryptography.
-class Crypto {
+class Hasher {
  public:
-  virtual ~Crypto() = default;
+  virtual ~Hasher() = default;
+  virtual Digest sha256(Bytes bytes) const = 0;
+};
+
+/// What a server needs of cryptography.
+class Crypto : public Hasher {
+ public:
   virtual bool verify(const PublicKey& key, Bytes message, const Signature& signature) const = 0;
   /// Fills `bytes` with values that nobody can guess.
   virtual void randomize(std::span<std::uint8_t> bytes) = 0;

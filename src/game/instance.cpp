@@ -19,6 +19,22 @@ void capture_row(const Section& section, const detail::RowHeader& header, void* 
   row[section.identity_lane()] = make_identity(header.generation, header.alive);
 }
 
+void restore_table(const Section& section, const Lanes& lanes, const TableMemory& table) {
+  const std::size_t rows = lanes.size() / section.stride();
+  // A row's next id follows from its last, so one that was spawned only in the abandoned frames must forget that.
+  for (std::size_t index = rows; index < table.used(); ++index) table.header(index) = {};
+  table.used() = static_cast<std::uint32_t>(rows);
+  for (std::size_t index = 0; index < rows; ++index) {
+    const std::uint32_t* row = &lanes[index * section.stride()];
+    table.header(index) = {.generation = static_cast<std::uint16_t>(generation_of(row[section.identity_lane()])),
+                           .index = static_cast<std::uint16_t>(index),
+                           .owner = static_cast<Seat>(row[section.owner_lane()]),
+                           .jumps = static_cast<std::uint8_t>(row[section.jumps_lane()]),
+                           .alive = section.alive(row)};
+    if (section.alive(row)) section.layout.lanes_to_object(row, table.row(index));
+  }
+}
+
 }  // namespace
 
 std::uint64_t Frame::checksum() const {
@@ -62,6 +78,18 @@ void Instance::capture(Frame& frame) {
     } else {
       lanes->resize(section.stride());
       capture_row(section, {.generation = 1, .alive = true}, object(), lanes->data());
+    }
+    ++lanes;
+  }
+}
+
+void Instance::restore(const Frame& frame) {
+  auto lanes = frame.sections.begin();
+  for (const Section& section : game_.model->sections()) {
+    if (section.is_table()) {
+      restore_table(section, *lanes, TableMemory(object(), section.binding));
+    } else {
+      section.layout.lanes_to_object(lanes->data(), object());
     }
     ++lanes;
   }

@@ -36,6 +36,8 @@ class Instance {
 
   /// Quantizes the object into `frame`, and rounds the object to match: the quantized value is the state.
   void capture(Frame& frame);
+  /// The other way. The frame is one that `capture` could have made.
+  void restore(const Frame& frame);
   /// Makes the object show a client's view; see `View`.
   void show(std::span<const double> view);
 

@@ -109,7 +109,7 @@ void ClientLink::receive(Bytes packet, TimePoint now) {
   if (status_ == Status::interrupted) set_status(Status::connected);
   bool understood = false;
   switch (type_of(packet)) {
-    // On datagrams these two can overtake the welcome.
+    // On datagrams these two, and marks, can overtake the welcome.
     case MessageType::snapshot:
       understood = !seated() || listener_->handle_snapshot(packet, now);
       break;
@@ -119,6 +119,12 @@ void ClientLink::receive(Bytes packet, TimePoint now) {
     case MessageType::message:
       ++messages_received_;
       understood = seated() && listener_->handle_message(packet);
+      break;
+    case MessageType::marks:
+      understood = !seated() || receive_marks(packet);
+      break;
+    case MessageType::relay:
+      understood = seated() && listener_->handle_relay(packet, now);
       break;
     default:
       understood = receive_handshake(packet, now);
@@ -163,26 +169,33 @@ bool ClientLink::receive_handshake(Bytes packet, TimePoint now) {
 }
 
 bool ClientLink::receive_welcome(const Welcome& welcome, TimePoint now) {
-  const bool resumed = welcome.session == session_;
   const bool counts_fit =
       welcome.commands_received >= first_command_ && welcome.commands_received <= first_command_ + commands_.size();
+  // A relay counts for the seat, which another client with this key may have used in the meantime.
+  const bool to_relay = setup_.request.mode == JoinMode::relay;
+  const bool resumed = welcome.session == session_ && (counts_fit || !to_relay);
   if (welcome.tick_rate == 0 || (resumed && !counts_fit)) return false;
-  if (status_ == Status::reconnecting) {
+  if (status_ == Status::reconnecting && session_ != 0) {
     ++totals_.reconnects;
     if (!resumed) ++totals_.seats_lost;
   }
   if (!resumed) {
     // What was sent to the old seat may have run there, so only what never left is carried over.
     forget_commands_before(next_command_to_send_);
-    first_command_ = messages_received_ = 0;
+    first_command_ = welcome.commands_received;
+    messages_received_ = 0;
   }
   session_ = welcome.session;
-  next_command_to_send_ = resumed ? welcome.commands_received : 0;
-  setup_.request = {.mode = welcome.listed ? JoinMode::rejoin_listed : JoinMode::rejoin_unlisted,
-                    .world = welcome.world,
-                    .room = welcome.room,
-                    .capacity = welcome.capacity,
-                    .tick_rate = welcome.tick_rate};
+  next_command_to_send_ = welcome.commands_received;
+  marks_ = {};
+  setup_.request.room = welcome.room;
+  if (!to_relay) {
+    setup_.request = {.mode = welcome.listed ? JoinMode::rejoin_listed : JoinMode::rejoin_unlisted,
+                      .world = welcome.world,
+                      .room = welcome.room,
+                      .capacity = welcome.capacity,
+                      .tick_rate = welcome.tick_rate};
+  }
   const TimePoint hello_sent_at = hello_sent_at_.value_or(now);
   if (const auto accepted = listener_->handle_welcome(welcome, resumed, hello_sent_at, now); !accepted) {
     transport_->send(connection_, Lane::reliable, leave_packet);
@@ -211,6 +224,16 @@ bool ClientLink::receive_pong(Bytes packet, TimePoint now) {
   round_trip_ = sample * 4 < round_trip_ - 100ms ? sample : round_trip_ + (sample - round_trip_) / 4;
   listener_->handle_pong(*pong, sent_at);
   return true;
+}
+
+bool ClientLink::receive_marks(Bytes packet) {
+  auto marks = decode<Marks>(packet);
+  if (marks && marks->sealed >= marks_.sealed) marks_ = *std::move(marks);
+  return marks.has_value();
+}
+
+void ClientLink::send_reliable(Bytes packet, TimePoint now) {
+  if (seated()) transmit(Lane::reliable, packet, now);
 }
 
 void ClientLink::send_unreliable(Bytes packet, TimePoint now) {
@@ -253,13 +276,27 @@ void ClientLink::release_delayed(TimePoint until) {
   while (const auto packet = outgoing_unreliable_.poll(until)) transport_->send(connection_, Lane::unreliable, *packet);
 }
 
+void ClientLink::say_goodbye() {
+  if (!hello_sent_at_) return;
+  release_delayed(TimePoint::max());
+  transport_->send(connection_, Lane::reliable, leave_packet);
+}
+
 void ClientLink::leave() {
   if (status_ == Status::closed) return;
-  if (hello_sent_at_) {
-    release_delayed(TimePoint::max());
-    transport_->send(connection_, Lane::reliable, leave_packet);
-  }
+  say_goodbye();
   close(std::nullopt);
+}
+
+void ClientLink::move_on(TimePoint now) {
+  if (status_ == Status::closed) return;
+  say_goodbye();
+  drop_connection();
+  commands_.clear();
+  session_ = first_command_ = next_command_to_send_ = 0;
+  setup_.request.room.clear();
+  retry_at_ = now;
+  set_status(Status::reconnecting);
 }
 
 void ClientLink::lose_connection(Error error, TimePoint now) {

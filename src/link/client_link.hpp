@@ -35,9 +35,10 @@ class ClientLink {
     virtual ~Listener() = default;
     /// An error closes the client.
     virtual Result<> handle_welcome(const Welcome& welcome, bool resumed, TimePoint hello_sent_at, TimePoint now) = 0;
-    /// These two return false for a malformed packet.
+    /// These three return false for a malformed packet.
     virtual bool handle_snapshot(Bytes packet, TimePoint now) = 0;
     virtual bool handle_message(Bytes packet) = 0;
+    virtual bool handle_relay(Bytes /*packet*/, TimePoint /*now*/) { return false; }
     virtual void handle_pong(const Pong& pong, TimePoint ping_sent_at) = 0;
     virtual void handle_status(Status status) = 0;
     /// The server holds messages back while too many are unread.
@@ -56,11 +57,14 @@ class ClientLink {
   /// When `update` next has something to do.
   TimePoint next_deadline() const;
 
-  /// Dropped unless seated.
+  /// These two are dropped unless seated.
   void send_unreliable(Bytes packet, TimePoint now);
+  void send_reliable(Bytes packet, TimePoint now);
   /// Waits for a seat if there is none. Fails when too many are waiting.
   Result<> send_command(Bytes packet, TimePoint now);
   void leave();
+  /// Gives up the seat and its commands, and asks for a new one in any room.
+  void move_on(TimePoint now);
   /// Closes for good, on an error that trying again would not mend.
   void give_up(Error error) { close(std::move(error)); }
   void set_conditions(const NetworkConditions& conditions);
@@ -68,7 +72,11 @@ class ClientLink {
   Status status() const { return status_; }
   bool seated() const { return status_ == Status::connected || status_ == Status::interrupted; }
   bool stream() const { return stream_; }
-  const std::optional<Error>& error() const { return error_; }
+  /// Also says why the room is paused.
+  const std::optional<Error>& error() const { return error_ || !seated() ? error_ : marks_.pause; }
+  const Marks& marks() const { return marks_; }
+  /// Those that the server may still need.
+  std::size_t waiting_commands() const { return commands_.size(); }
   Duration round_trip() const { return round_trip_; }
   const LinkTotals& totals() const { return totals_; }
 
@@ -82,6 +90,8 @@ class ClientLink {
   bool receive_handshake(Bytes packet, TimePoint now);
   bool receive_welcome(const Welcome& welcome, TimePoint now);
   bool receive_pong(Bytes packet, TimePoint now);
+  bool receive_marks(Bytes packet);
+  void say_goodbye();
   void release_delayed(TimePoint until);
   void transmit(Lane lane, Bytes packet, TimePoint now);
   void transmit_commands(TimePoint now);
@@ -101,6 +111,7 @@ class ClientLink {
 
   Status status_ = Status::connecting;
   std::optional<Error> error_;
+  Marks marks_;
   ConnectionId connection_ = ConnectionId::none;
   std::uint64_t attempts_ = 0;
   std::uint64_t session_ = 0;

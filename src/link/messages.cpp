@@ -26,7 +26,7 @@ class Writer {
   void ticks(double value) { out_->write_varint(zigzag(std::llround(value * fractions_per_tick))); }
   void duration(Duration value) { number(std::max(value, Duration{}) / time_unit, 0); }
   void text(const std::string& value, std::size_t max) { out_->write_text(std::string_view(value).substr(0, max)); }
-  void sized(const Buffer& value) { out_->write_sized(value); }
+  void sized(const Buffer& value, std::size_t /*max*/) { out_->write_sized(value); }
   void raw(Bytes value) { out_->write_bytes(value); }
   bool present(const auto& optional) {
     number(optional.has_value(), 1);
@@ -52,8 +52,8 @@ class Reader {
   void ticks(double& value) { value = static_cast<double>(unzigzag(in_.read_varint(max_count))) / fractions_per_tick; }
   void duration(Duration& value) { value = static_cast<std::int64_t>(in_.read_varint(1ULL << 40)) * time_unit; }
   void text(std::string& value, std::size_t max) { value = in_.read_text(max); }
-  void sized(Buffer& value) {
-    const Bytes bytes = in_.read_sized(max_attachment_bytes);
+  void sized(Buffer& value, std::size_t max) {
+    const Bytes bytes = in_.read_sized(max);
     value.assign(bytes.begin(), bytes.end());
   }
   void raw(std::span<std::uint8_t> value) { in_.read_into(value); }
@@ -79,16 +79,27 @@ void transfer(auto& io, Is<Challenge> auto& message) {
   if (io.version(message.version)) io.raw(message.nonce);
 }
 
+void transfer(auto& io, Is<RelayRequest> auto& request) {
+  io.text(request.game, max_relay_name_bytes);
+  io.text(request.game_version, max_relay_name_bytes);
+  io.sized(request.settings, max_relay_settings_bytes);
+  io.sized(request.repeat_mask, max_relay_controls_bytes);
+  io.text(request.session, max_relay_name_bytes);
+  io.number(request.round_seconds, max_count);
+  io.number(request.spectator, 1);
+}
+
 void transfer(auto& io, Is<Hello> auto& message) {
   if (!io.version(message.version)) return;
   io.raw(message.key);
   io.number(message.session, ~0ULL);
   io.number(message.schema_hash, ~0ULL);
-  io.number(message.request.mode, static_cast<std::uint64_t>(JoinMode::rejoin_unlisted));
+  io.number(message.request.mode, static_cast<std::uint64_t>(JoinMode::relay));
   io.text(message.request.world, max_id_bytes);
   io.text(message.request.room, max_id_bytes);
   io.number(message.request.capacity, ~0ULL);
   io.number(message.request.tick_rate, ~0ULL);
+  if (message.request.mode == JoinMode::relay) transfer(io, message.request.relay);
   io.number(message.messages_received, max_count);
   if (message.version >= 2) io.text(message.server_name, max_host_bytes);
   io.raw(message.signature);
@@ -105,7 +116,7 @@ void transfer(auto& io, Is<Welcome> auto& message) {
   io.number(message.tick, max_count);
   io.ticks(message.position);
   io.number(message.commands_received, max_count);
-  io.sized(message.schema);
+  io.sized(message.schema, max_attachment_bytes);
 }
 
 void transfer(auto& io, Is<Refusal> auto& message) {
@@ -130,6 +141,16 @@ void transfer(auto& io, Is<Pong> auto& message) {
   io.number(message.commands_done, max_count);
   io.number(message.commands_refused, max_count);
   io.number(message.inputs_refused, max_count);
+}
+
+void transfer(auto& io, Is<Marks> auto& message) {
+  io.number(message.sealed, max_count);
+  io.number(message.durable, max_count);
+  io.number(message.log_bytes, max_count);
+  if (io.present(message.pause) && message.pause) {
+    io.text(message.pause->code, max_id_bytes);
+    io.text(message.pause->message, max_reason_bytes);
+  }
 }
 
 }  // namespace
@@ -157,12 +178,14 @@ template Bytes encode(BitWriter&, const Welcome&);
 template Bytes encode(BitWriter&, const Refusal&);
 template Bytes encode(BitWriter&, const Ping&);
 template Bytes encode(BitWriter&, const Pong&);
+template Bytes encode(BitWriter&, const Marks&);
 template std::optional<Challenge> decode(Bytes);
 template std::optional<Hello> decode(Bytes);
 template std::optional<Welcome> decode(Bytes);
 template std::optional<Refusal> decode(Bytes);
 template std::optional<Ping> decode(Bytes);
 template std::optional<Pong> decode(Bytes);
+template std::optional<Marks> decode(Bytes);
 
 Buffer Hello::signed_bytes(const Nonce& nonce) const {
   BitWriter hello;

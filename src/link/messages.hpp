@@ -38,6 +38,9 @@ enum class MessageType : std::uint8_t {
   command,
   message,
   leave,
+  marks,
+  /// See relay/packets.hpp.
+  relay,
 };
 
 inline MessageType type_of(Bytes packet) {
@@ -70,6 +73,25 @@ enum class JoinMode : std::uint8_t {
   rejoin_listed,
   /// The room that the player was in, made again under its id if it is gone, so that friends meet after a restart.
   rejoin_unlisted,
+  /// A relay session. The room, if any, is the id of the log that the client was reading.
+  relay,
+};
+
+inline constexpr std::size_t max_relay_name_bytes = 200;
+inline constexpr std::size_t max_relay_settings_bytes = 1024;
+inline constexpr std::size_t max_relay_controls_bytes = 256;
+
+/// Clients share a log only if they agree on all of this but `spectator`, and on capacity and tick rate.
+struct RelayRequest {
+  std::string game;
+  std::string game_version;
+  Buffer settings;
+  /// See `LogHeader`.
+  Buffer repeat_mask;
+  std::string session;
+  /// Unless 0, the session is cut into rounds by the server's clock, and a full one spills into another.
+  std::uint64_t round_seconds = 0;
+  bool spectator = false;
 };
 
 struct JoinRequest {
@@ -79,6 +101,8 @@ struct JoinRequest {
   /// For a new room; 0 is the world's own.
   std::uint64_t capacity = 0;
   std::uint64_t tick_rate = 0;
+  /// Travels only in that mode.
+  RelayRequest relay;
 };
 
 struct Hello {
@@ -113,7 +137,7 @@ struct Welcome {
   /// The room's clock when the hello came. Tick n runs at position n.
   double position = 0;
   std::uint64_t commands_received = 0;
-  /// Empty when the client already has it.
+  /// Empty when the client already has it. From a relay, the log's header instead.
   Buffer schema;
 };
 
@@ -147,6 +171,18 @@ struct Pong {
   std::uint64_t commands_done = 0;
   std::uint64_t commands_refused = 0;
   std::uint64_t inputs_refused = 0;
+};
+
+/// How far a room's log has come. Clients of version 1 get none.
+struct Marks {
+  static constexpr MessageType type = MessageType::marks;
+  /// The last tick that is written, and the last that is synced.
+  TickNumber sealed = 0;
+  TickNumber durable = 0;
+  /// Only from a relay.
+  std::uint64_t log_bytes = 0;
+  /// Why the room stands still.
+  std::optional<Error> pause;
 };
 
 /// Replaces what `out` holds with the packet, and returns it.

@@ -6,8 +6,6 @@ namespace {
 /// Without look-alikes, as people read ids out to each other. Ten of them are 50 bits.
 constexpr std::string_view id_alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
 constexpr std::size_t id_length = 10;
-/// Each wake-up starts with cold caches, so rooms share one until it would take about a quarter of a tick.
-constexpr int seats_per_phase = 256;
 
 std::unexpected<Refusal> refusal(std::string code, std::string message) {
   return std::unexpected(Refusal{{std::move(code), std::move(message)}});
@@ -53,11 +51,12 @@ Result<> World::configure(std::int64_t new_max_players, std::int64_t new_tick_ra
 }
 
 Admission::Admission(std::vector<World> worlds, const Limits& limits, Connections& connections, Crypto& crypto,
-                     TickNumber start_tick, TimePoint now)
+                     relay::Relay* relay, TickNumber start_tick, TimePoint now)
     : worlds_(std::move(worlds)),
       limits_(&limits),
       connections_(&connections),
       crypto_(&crypto),
+      relay_(relay),
       start_tick_(start_tick),
       epoch_(now) {}
 
@@ -66,6 +65,7 @@ std::expected<Ticket, Refusal> Admission::admit(const Hello& hello, const PeerIn
   if (Allowances* allowances = allowances_of(peer, now); allowances != nullptr && !allowances->joins.take(now)) {
     return not_now("rate_limited", "too many joins from this address; wait a moment");
   }
+  if (request.mode == JoinMode::relay) return admit_to_relay(hello, peer, now);
   const bool names_room = request.mode != JoinMode::join_or_create && request.mode != JoinMode::create;
   Room* room = names_room ? find_room(tidy_room_id(request.room)) : nullptr;
   if (room == nullptr && request.mode == JoinMode::join) return room_not_found(request);
@@ -86,10 +86,18 @@ std::expected<Ticket, Refusal> Admission::admit(const Hello& hello, const PeerIn
     room = find_listed_room(**world, hello.key);
   }
   if (room != nullptr && room->seat_of(hello.key)) return Ticket{room};
-  if (holds_too_many_seats(peer)) return not_now("rate_limited", "this address holds too many seats; leave some");
+  if (auto refused = refuse_seat(peer)) return std::unexpected(*std::move(refused));
   if (room == nullptr) return create_room(**world, request, peer, now);
   if (!room->full()) return Ticket{room};
   return refusal("room_full", "all " + std::to_string(room->settings().capacity) + " seats of the room are taken");
+}
+
+std::expected<Ticket, Refusal> Admission::admit_to_relay(const Hello& hello, const PeerInfo& peer, TimePoint now) {
+  if (relay_ == nullptr)
+    return refusal("no_relay", "this server does not relay; start it with --relay, or use `tickline serve`");
+  const auto session = relay_->find_place(hello, peer, *this, now);
+  if (!session) return std::unexpected(session.error());
+  return Ticket{.session = *session};
 }
 
 std::expected<const World*, Refusal> Admission::find_world(const JoinRequest& request, const Room* named) const {
@@ -143,14 +151,7 @@ std::expected<Ticket, Refusal> Admission::create_room(const World& world, const 
   if (rooms_.size() >= limits_->max_rooms) {
     return not_now("server_full", "the server is at its limit of " + std::to_string(limits_->max_rooms) + " rooms");
   }
-  const auto opened =
-      std::ranges::count_if(rooms_, [&](auto& room) { return room->settings().opener == peer.address; });
-  if (!peer.address.empty() && std::cmp_greater_equal(opened, limits_->max_rooms_per_address)) {
-    return not_now("rate_limited", "this address has opened too many rooms; join one, or wait for one to close");
-  }
-  if (Allowances* allowances = allowances_of(peer, now); allowances != nullptr && !allowances->rooms.take(now)) {
-    return not_now("rate_limited", "too many new rooms from this address; wait a moment, or join one");
-  }
+  if (auto refused = refuse_room(peer, now)) return std::unexpected(*std::move(refused));
   return Ticket{&open_room(std::move(settings), world, tick_rate, now)};
 }
 
@@ -176,8 +177,7 @@ Room& Admission::open_room(RoomSettings settings, const World& world, int tick_r
 int Admission::phase_for(int capacity) const {
   std::array<int, TickSchedule::phases> seats{};
   for (const auto& room : rooms_) seats.at(static_cast<std::size_t>(room->phase())) += room->settings().capacity;
-  const auto* roomy = std::ranges::find_if(seats, [&](int taken) { return taken + capacity <= seats_per_phase; });
-  return static_cast<int>((roomy != seats.end() ? roomy : std::ranges::min_element(seats)) - seats.begin());
+  return TickSchedule::phase_for(seats, capacity);
 }
 
 Room* Admission::find_room(std::string_view id) const {
@@ -194,11 +194,31 @@ Admission::Allowances* Admission::allowances_of(const PeerInfo& peer, TimePoint 
   return &allowances_.try_emplace(peer.address, fresh).first->second;
 }
 
-bool Admission::holds_too_many_seats(const PeerInfo& peer) const {
-  if (peer.address.empty()) return false;
+std::span<const std::unique_ptr<relay::Session>> Admission::relay_sessions() const {
+  if (relay_ == nullptr) return {};
+  return relay_->sessions();
+}
+
+std::optional<Refusal> Admission::refuse_seat(const PeerInfo& peer) {
+  if (peer.address.empty()) return std::nullopt;
   std::size_t seats = 0;
   for (const auto& room : rooms_) seats += room->seats_held_by(peer.address);
-  return seats >= limits_->max_seats_per_address;
+  for (const auto& session : relay_sessions()) seats += session->seats().seats_held_by(peer.address);
+  if (seats < limits_->max_seats_per_address) return std::nullopt;
+  return not_now("rate_limited", "this address holds too many seats; leave some").error();
+}
+
+std::optional<Refusal> Admission::refuse_room(const PeerInfo& peer, TimePoint now) {
+  Allowances* allowances = allowances_of(peer, now);
+  if (allowances == nullptr) return std::nullopt;
+  const auto opened =
+      std::ranges::count_if(rooms_, [&](auto& room) { return room->settings().opener == peer.address; }) +
+      std::ranges::count_if(relay_sessions(), [&](auto& session) { return session->opener() == peer.address; });
+  if (std::cmp_greater_equal(opened, limits_->max_rooms_per_address))
+    return not_now("rate_limited", "this address has opened too many rooms; join one, or wait for one to close")
+        .error();
+  if (allowances->rooms.take(now)) return std::nullopt;
+  return not_now("rate_limited", "too many new rooms from this address; wait a moment, or join one").error();
 }
 
 void Admission::sweep(TimePoint now) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "node/room.hpp"
+#include "relay/relay.hpp"
 
 namespace tickline {
 
@@ -21,17 +22,18 @@ struct World {
   Result<> configure(std::int64_t new_max_players, std::int64_t new_tick_rate);
 };
 
-/// The right to a seat in a room. Nothing is seated without one.
+/// The right to a place in a room or a relay session. Nothing is seated without one.
 struct Ticket {
   Room* room = nullptr;
+  relay::Session* session = nullptr;
 };
 
 /// A node's rooms, and who may enter them.
-class Admission {
+class Admission : private relay::Quotas {
  public:
-  /// The three references outlive it. Rooms start after `start_tick`.
+  /// The three references, and `relay` unless it is null, outlive it. Rooms start after `start_tick`.
   Admission(std::vector<World> worlds, const Limits& limits, Connections& connections, Crypto& crypto,
-            TickNumber start_tick, TimePoint now);
+            relay::Relay* relay, TickNumber start_tick, TimePoint now);
 
   /// The hello's signature has been checked. The ticket must be used at once.
   std::expected<Ticket, Refusal> admit(const Hello& hello, const PeerInfo& peer, TimePoint now);
@@ -43,6 +45,7 @@ class Admission {
   std::span<const World> worlds() const { return worlds_; }
   /// Oldest first.
   std::span<const std::unique_ptr<Room>> rooms() const { return rooms_; }
+  std::span<const std::unique_ptr<relay::Session>> relay_sessions() const;
   Room* find_room(std::string_view id) const;
   std::uint64_t random_number() const;
 
@@ -52,6 +55,7 @@ class Admission {
     TokenBucket rooms;
   };
 
+  std::expected<Ticket, Refusal> admit_to_relay(const Hello& hello, const PeerInfo& peer, TimePoint now);
   std::expected<const World*, Refusal> find_world(const JoinRequest& request, const Room* named) const;
   Room* find_listed_room(const World& world, const PublicKey& key) const;
   std::expected<Ticket, Refusal> create_room(const World& world, const JoinRequest& request, const PeerInfo& peer,
@@ -59,12 +63,14 @@ class Admission {
   Room& open_room(RoomSettings settings, const World& world, int tick_rate, TimePoint now);
   int phase_for(int capacity) const;
   Allowances* allowances_of(const PeerInfo& peer, TimePoint now);
-  bool holds_too_many_seats(const PeerInfo& peer) const;
+  std::optional<Refusal> refuse_seat(const PeerInfo& peer) override;
+  std::optional<Refusal> refuse_room(const PeerInfo& peer, TimePoint now) override;
 
   std::vector<World> worlds_;
   const Limits* limits_;
   Connections* connections_;
   Crypto* crypto_;
+  relay::Relay* relay_;
   TickNumber start_tick_;
   TimePoint epoch_;
   std::vector<std::unique_ptr<Room>> rooms_;

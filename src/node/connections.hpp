@@ -4,8 +4,7 @@
 #include <unordered_map>
 
 #include "base/token_bucket.hpp"
-#include "link/messages.hpp"
-#include "link/transport.hpp"
+#include "relay/host.hpp"
 
 namespace tickline {
 
@@ -30,20 +29,23 @@ struct Connection {
   /// Until it is seated, this is when it opened: the first packet either seats it or ends it.
   TimePoint heard_at;
   int malformed_packets = 0;
-  /// Null until the hello is accepted.
+  /// Once the hello is accepted, it has a seat in a room, or else a relay session.
   Room* room = nullptr;
   Seat seat = Seat::none;
+  relay::Session* session = nullptr;
+
+  bool admitted() const { return room != nullptr || session != nullptr; }
 };
 
 /// Lines for the operator. Clients' text in them is quoted.
 using Log = std::function<void(std::string_view line)>;
 
 /// A node's open connections, and the one way to close them with a reason.
-class Connections {
+class Connections final : public relay::Host {
  public:
   Connections(Transport& transport, Log log, TimePoint now);
 
-  Transport& transport() const { return *transport_; }
+  Transport& transport() const override { return *transport_; }
   NodeCounters& counters() { return counters_; }
   const NodeCounters& counters() const { return counters_; }
   const std::unordered_map<ConnectionId, Connection>& all() const { return open_; }
@@ -59,11 +61,11 @@ class Connections {
     transport_->send(id, lane, encode(out_, message));
   }
   /// Tells the client why, and closes. The caller has parted the connection from its seat.
-  void refuse(ConnectionId id, const Refusal& refusal, TimePoint now);
-  void close(ConnectionId id, std::string_view reason);
+  void refuse(ConnectionId id, const Refusal& refusal, TimePoint now) override;
+  void close(ConnectionId id, std::string_view reason) override;
 
   /// Writes a line, unless too many have come lately.
-  void log(const std::string& line, TimePoint now);
+  void log(const std::string& line, TimePoint now) override;
 
  private:
   Transport* transport_;

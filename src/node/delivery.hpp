@@ -2,9 +2,9 @@
 
 #include <tickline/limits.hpp>
 
+#include "link/tick_schedule.hpp"
 #include "node/connections.hpp"
 #include "node/player.hpp"
-#include "node/tick_schedule.hpp"
 
 namespace tickline {
 

@@ -14,8 +14,24 @@ Node::Node(NodeConfig config, Transport& transport, Crypto& crypto, TimePoint no
       names_(std::move(config.names)),
       crypto_(&crypto),
       connections_(transport, std::move(config.log), now),
-      admission_(std::move(config.worlds), limits_, connections_, crypto, config.start_tick, now),
-      sweep_at_(now + sweep_interval) {}
+      relay_(config.relay && config.archive != nullptr
+                 ? std::optional<relay::Relay>(std::in_place, *config.archive, limits_, connections_, now)
+                 : std::nullopt),
+      admission_(std::move(config.worlds), limits_, connections_, crypto, relay_ ? &*relay_ : nullptr,
+                 config.start_tick, now),
+      sweep_at_(now + sweep_interval) {
+  if (config.archive != nullptr) recover(*config.archive, now);
+}
+
+void Node::recover(Archive& archive, TimePoint now) {
+  archive.recover([&](FoundLog found) {
+    if (found.scan.header.model == NetcodeModel::relay && relay_) {
+      relay_->recover(std::move(found), now);
+    } else {
+      archive.set_aside(found.id, *found.file, "this server does not run its kind of match");
+    }
+  });
+}
 
 void Node::handle_open(ConnectionId id, const PeerInfo& peer, TimePoint now) {
   Challenge challenge;
@@ -35,12 +51,14 @@ void Node::handle_packet(ConnectionId id, Bytes packet, TimePoint now) {
     refuse(id, {{"too_many_messages", "the client sent over " + limit + " messages a second"}}, now);
     return;
   }
-  if (connection->room == nullptr) {
+  if (!connection->admitted()) {
     handle_hello(id, *connection, packet, now);
     return;
   }
-  if (packet.size() <= max_client_packet_bytes && connection->room->handle_packet(connection->seat, packet, now))
-    return;
+  const bool understood = packet.size() <= max_client_packet_bytes &&
+                          (connection->room != nullptr ? connection->room->handle_packet(connection->seat, packet, now)
+                                                       : connection->session->handle_packet(id, packet, now));
+  if (understood) return;
   ++connections_.counters().malformed_packets;
   if (++connection->malformed_packets >= max_malformed_packets) {
     refuse(id, {{"bad_packet", "the client sent 16 packets that break the protocol or the game's schema"}}, now);
@@ -74,8 +92,15 @@ void Node::handle_hello(ConnectionId id, Connection& connection, Bytes packet, T
     refuse(id, ticket.error(), now);
     return;
   }
-  if (ticket->room->has_newer_connection(hello->key, id)) {
+  if (ticket->room != nullptr
+          ? ticket->room->has_newer_connection(hello->key, id)
+          : !hello->request.relay.spectator && ticket->session->has_newer_connection(hello->key, id)) {
     refuse(id, {{"replaced", "this player's key has joined the room on a newer connection"}}, now);
+    return;
+  }
+  connection.session = ticket->session;
+  if (ticket->session != nullptr) {
+    ticket->session->admit(id, connection.peer, *hello, now);
     return;
   }
   connection.room = ticket->room;
@@ -86,6 +111,7 @@ void Node::handle_close(ConnectionId id, TimePoint now) {
   const Connection* connection = connections_.find(id);
   if (connection == nullptr) return;
   if (connection->room != nullptr) connection->room->handle_drop(connection->seat, now);
+  if (connection->session != nullptr) connection->session->handle_drop(id, now);
   connections_.forget(id);
 }
 
@@ -93,18 +119,22 @@ void Node::refuse(ConnectionId id, const Refusal& refusal, TimePoint now) {
   const Connection* connection = connections_.find(id);
   if (connection != nullptr && connection->room != nullptr) {
     connection->room->refuse(connection->seat, refusal, now);
-    return;
+  } else if (connection != nullptr && connection->session != nullptr) {
+    connection->session->refuse(id, refusal, now);
+  } else {
+    connections_.refuse(id, refusal, now);
   }
-  connections_.refuse(id, refusal, now);
 }
 
 int Node::update(TimePoint now) {
   int ticks = 0;
   for (const auto& room : admission_.rooms()) ticks += room->tick_if_due(*this, now) ? 1 : 0;
+  if (relay_) ticks += relay_->update(*this, now);
   if (now >= sweep_at_) {
     sweep_at_ = now + sweep_interval;
     close_idle_connections(now);
     admission_.sweep(now);
+    if (relay_) relay_->sweep(now);
   }
   return ticks;
 }
@@ -112,7 +142,7 @@ int Node::update(TimePoint now) {
 void Node::close_idle_connections(TimePoint now) {
   std::vector<std::pair<ConnectionId, bool>> idle;
   for (const auto& [id, connection] : connections_.all()) {
-    const bool seated = connection.room != nullptr;
+    const bool seated = connection.admitted();
     if (now - connection.heard_at >= (seated ? limits_.idle_timeout : limits_.handshake_timeout)) {
       idle.emplace_back(id, seated);
     }
@@ -124,7 +154,7 @@ void Node::close_idle_connections(TimePoint now) {
 }
 
 TimePoint Node::next_deadline() const {
-  TimePoint deadline = sweep_at_;
+  TimePoint deadline = relay_ ? std::min(sweep_at_, relay_->next_deadline()) : sweep_at_;
   for (const auto& room : admission_.rooms()) deadline = std::min(deadline, room->next_deadline());
   return deadline;
 }
@@ -138,6 +168,7 @@ void Node::stop(TimePoint now) {
     connections_.transport().close(id, "server_stopping");
     handle_close(id, now);
   }
+  for (const auto& session : admission_.relay_sessions()) session->suspend();
 }
 
 }  // namespace tickline

@@ -13,12 +13,15 @@ struct NodeConfig {
   /// The hosts by which clients reach this server, as in `LinkSetup::server_name`. The first is the public one. Empty
   /// takes any.
   std::vector<std::string> names;
+  /// Keeps the logs, and outlives the node. Without it nothing is logged or relayed.
+  Archive* archive = nullptr;
+  bool relay = false;
 };
 
 /// A whole server but for its sockets, clock and entropy. It belongs to one thread.
 class Node : public TransportListener {
  public:
-  /// Both references outlive the node.
+  /// Both references outlive the node. It takes up the matches that the archive holds.
   Node(NodeConfig config, Transport& transport, Crypto& crypto, TimePoint now);
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
@@ -41,6 +44,7 @@ class Node : public TransportListener {
   std::size_t connection_count() const { return connections_.all().size(); }
 
  private:
+  void recover(Archive& archive, TimePoint now);
   void handle_hello(ConnectionId id, Connection& connection, Bytes packet, TimePoint now);
   void refuse(ConnectionId id, const Refusal& refusal, TimePoint now);
   void close_idle_connections(TimePoint now);
@@ -49,6 +53,7 @@ class Node : public TransportListener {
   std::vector<std::string> names_;
   Crypto* crypto_;
   Connections connections_;
+  std::optional<relay::Relay> relay_;
   Admission admission_;
   TimePoint sweep_at_;
 };

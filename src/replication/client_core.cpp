@@ -165,6 +165,8 @@ Stats ClientCore::stats() const {
   stats.decode_errors = link_.totals().malformed;
   stats.reconnects = link_.totals().reconnects;
   stats.seats_lost = link_.totals().seats_lost;
+  stats.sealed_tick = link_.marks().sealed;
+  stats.durable_tick = link_.marks().durable;
   return stats;
 }
 

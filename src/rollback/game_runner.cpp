@@ -1,31 +1,12 @@
 #include "rollback/game_runner.hpp"
 
-#include "game/table_memory.hpp"
 #include "rollback/errors.hpp"
 
 namespace tickline::rollback {
 namespace {
 
-constexpr std::size_t message_header_lanes = 2;
-
 bool has_bit(std::uint32_t seats, Seat seat) {
   return index_of(seat) < std::size_t{max_players} && (seats >> index_of(seat) & 1) != 0;
-}
-
-void restore_table(const Section& section, const Lanes& lanes, const TableMemory& table) {
-  const std::size_t rows = lanes.size() / section.stride();
-  // A row's next id follows from its last, so one that was spawned only in the abandoned frames must forget that.
-  for (std::size_t index = rows; index < table.used(); ++index) table.header(index) = {};
-  table.used() = static_cast<std::uint32_t>(rows);
-  for (std::size_t index = 0; index < rows; ++index) {
-    const std::uint32_t* row = &lanes[index * section.stride()];
-    table.header(index) = {.generation = static_cast<std::uint16_t>(generation_of(row[section.identity_lane()])),
-                           .index = static_cast<std::uint16_t>(index),
-                           .owner = static_cast<Seat>(row[section.owner_lane()]),
-                           .jumps = static_cast<std::uint8_t>(row[section.jumps_lane()]),
-                           .alive = section.alive(row)};
-    if (section.alive(row)) section.layout.lanes_to_object(row, table.row(index));
-  }
 }
 
 }  // namespace
@@ -52,7 +33,8 @@ GameRunner::GameRunner(InputFormat inputs, const RunnerConfig& config)
       checksums_(kept_checksums),
       seats_(static_cast<std::size_t>(config.players)),
       controls_(seats_.size(), inputs_.default_lanes()),
-      command_lanes_(seats_.size()) {
+      command_lanes_(seats_.size()),
+      messages_(*inputs_.game().model) {
   if (config_.tick_rate == 0) config_.tick_rate = inputs_.game().type->tick_rate;
   for (auto* list : {&joins_, &leaves_, &players_}) list->reserve(seats_.size());
   commands_.reserve(seats_.size());
@@ -148,7 +130,7 @@ Result<> GameRunner::load(const LoadRequest& request) {
   }
   std::swap(state_, loaded_);
   if (config_.fresh_loads) instance_ = Instance(inputs_.game());
-  restore_object();
+  instance_.restore(state_.frame);
   bytes_.assign(request.state.begin(), request.state.end());
   checksum_ = quick_checksum(bytes_);
   const KeptChecksum& kept = checksums_[static_cast<std::size_t>(request.frame) % kept_checksums];
@@ -156,18 +138,6 @@ Result<> GameRunner::load(const LoadRequest& request) {
   if (kept.frame != request.frame || kept.value != checksum_) std::ranges::fill(checksums_, KeptChecksum{});
   keep_checksum(request.frame);
   return {};
-}
-
-void GameRunner::restore_object() {
-  auto lanes = state_.frame.sections.begin();
-  for (const Section& section : inputs_.game().model->sections()) {
-    if (section.is_table()) {
-      restore_table(section, *lanes, TableMemory(instance_.object(), section.binding));
-    } else {
-      section.layout.lanes_to_object(lanes->data(), instance_.object());
-    }
-    ++lanes;
-  }
 }
 
 std::optional<std::uint64_t> GameRunner::confirmed_checksum(FrameNumber frame) const {
@@ -189,23 +159,9 @@ bool GameRunner::broadcast(std::size_t type, const void* message) {
 }
 
 void GameRunner::emit(Seat to, std::size_t type, const void* message) {
-  const Layout& layout = inputs_.game().model->messages()[type];
-  sent_.resize(message_header_lanes + layout.size());
-  sent_[0] = static_cast<std::uint32_t>(to);
-  sent_[1] = static_cast<std::uint32_t>(type);
-  layout.object_to_lanes(message, sent_.data() + message_header_lanes);
-  const Bytes effect(reinterpret_cast<const std::uint8_t*>(sent_.data()), std::span(sent_).size_bytes());
+  const Bytes effect = messages_.write(to, type, message);
   messages_checksum_ = quick_checksum(effect, messages_checksum_);
   if (to == Seat::none || has_bit(config_.local_seats, to)) request_->emit(effect);
-}
-
-detail::CommandRecord GameRunner::read_message(Bytes effect) {
-  surfaced_.resize(effect.size() / sizeof(std::uint32_t));
-  std::ranges::copy(effect, reinterpret_cast<std::uint8_t*>(surfaced_.data()));
-  const std::size_t type = surfaced_[1];
-  return {static_cast<Seat>(surfaced_[0]),
-          type,
-          {&inputs_.game().model->messages()[type], surfaced_.data() + message_header_lanes}};
 }
 
 }  // namespace tickline::rollback

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "rollback/game_state.hpp"
+#include "rollback/message_effects.hpp"
 
 namespace tickline::rollback {
 
@@ -51,7 +52,7 @@ class GameRunner final : private detail::MessageSink {
   std::optional<std::uint64_t> confirmed_checksum(FrameNumber frame) const;
 
   /// Of an effect that a step here emitted. Its seat is the addressee. Valid until the next call.
-  detail::CommandRecord read_message(Bytes effect);
+  detail::CommandRecord read_message(Bytes effect) { return messages_.read(effect); }
 
   /// Sees each step before it runs.
   std::function<void(const StepRequest&)> watch;
@@ -66,7 +67,6 @@ class GameRunner final : private detail::MessageSink {
   void take_piece(Seat seat, const CommandPiece& piece);
   void capture(FrameNumber frame);
   void keep_checksum(FrameNumber frame);
-  void restore_object();
   bool send(Seat seat, std::size_t type, const void* message) override;
   bool broadcast(std::size_t type, const void* message) override;
   void emit(Seat to, std::size_t type, const void* message);
@@ -96,9 +96,7 @@ class GameRunner final : private detail::MessageSink {
   std::vector<detail::PlayerState> seats_;
   std::vector<Lanes> controls_;
   std::vector<Lanes> command_lanes_;
-  /// Each is an addressee, a type and a message's lanes.
-  Lanes sent_;
-  Lanes surfaced_;
+  MessageEffects messages_;
 };
 
 }  // namespace tickline::rollback

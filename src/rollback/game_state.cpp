@@ -132,7 +132,8 @@ Result<> StateFormat::read(Bytes bytes, GameState& state) {
   if (header.version != version)
     return invalid("its format has version " + std::to_string(header.version) + ", and this program reads version 1");
   if (header.schema != static_cast<std::uint32_t>(model_->schema_hash())) return invalid("it is of another schema");
-  if (header.players != players_ || header.present >> players_ != 0) return invalid("it has other seats");
+  if (header.players != static_cast<std::uint8_t>(players_) || header.present >> std::min(players_, 16) != 0)
+    return invalid("it has other seats");
   state.present = header.present;
   state.random = Random(header.random);
 

@@ -8,7 +8,7 @@ namespace tickline::rollback {
 struct GameState {
   Frame frame;
   Random random{0};
-  /// A bit for each seat that the game has.
+  /// A bit for each seat that the game has. 0 where a log says who is present.
   std::uint16_t present = 0;
   /// By seat, the pieces so far of a command. No seats for a game without commands.
   std::vector<Buffer> unfinished_commands;

@@ -10,18 +10,18 @@ constexpr unsigned last_flag = 0x80;
 
 }  // namespace
 
-InputFormat::InputFormat(const Game& game, int players)
+InputFormat::InputFormat(const Game& game, int players, bool with_pieces)
     : game_(game), players_(players), default_(game.model->input().size()), check_(game.model->input()) {
   const Model& model = *game.model;
   game.type->write_default_input(model.input(), default_.data());
   for (const LaneInfo& lane : model.input().lanes()) out_.write(lane.once ? 0 : low_bits(lane.bits), lane.bits);
   kept_in_a_guess_ = out_.copy();
   control_bytes_ = kept_in_a_guess_.size();
-  if (model.commands().empty()) {
+  if (!model.commands().empty()) type_bits_ = bits_for(model.commands().size() - 1);
+  if (model.commands().empty() || !with_pieces) {
     kept_in_a_guess_.resize(std::max<std::size_t>(control_bytes_, 1));
     return;
   }
-  type_bits_ = bits_for(model.commands().size() - 1);
   for (const Layout& command : model.commands())
     max_command_bytes_ =
         std::max({max_command_bytes_, (type_bits_ + command.max_whole_bits() + 7) / 8, std::size_t{1}});
@@ -31,7 +31,7 @@ InputFormat::InputFormat(const Game& game, int players)
 }
 
 Result<InputFormat> InputFormat::of(const Game& game, int players) {
-  InputFormat format(game, players);
+  InputFormat format(game, players, true);
   if (format.size() <= max_input_bytes) return format;
   return invalid("the input of game " + quoted_text(game.type->name) + " takes " + std::to_string(format.size()) +
                  " bytes with room for commands, and the limit is 256; make Input smaller");

@@ -22,12 +22,14 @@ class InputFormat {
   static constexpr std::size_t max_piece_bytes = 32;
 
   static Result<InputFormat> of(const Game& game, int players);
+  /// For a log, where commands travel whole beside the controls: there is no piece.
+  static InputFormat without_pieces(const Game& game, int players) { return {game, players, false}; }
 
   const Game& game() const { return game_; }
   int players() const { return players_; }
   std::size_t size() const { return kept_in_a_guess_.size(); }
   const Lanes& default_lanes() const { return default_; }
-  /// Both are 0 for a game without commands.
+  /// Both are 0 without pieces, as for a game without commands.
   std::size_t piece_bytes() const { return piece_bytes_; }
   std::size_t max_command_bytes() const { return max_command_bytes_; }
 
@@ -39,6 +41,7 @@ class InputFormat {
   std::optional<CommandPiece> read_piece(Bytes input) const;
   /// Takes out what must never be guessed: `once` fields and the piece.
   void make_guess(std::span<std::uint8_t> input) const;
+  const Buffer& kept_in_a_guess() const { return kept_in_a_guess_; }
 
   bool accepts_command(std::size_t type, const std::uint32_t* lanes) const;
   /// Valid until the next write.
@@ -47,7 +50,7 @@ class InputFormat {
   std::optional<std::size_t> read_command(Bytes command, Lanes& lanes) const;
 
  private:
-  InputFormat(const Game& game, int players);
+  InputFormat(const Game& game, int players, bool with_pieces);
 
   Game game_;
   int players_;

@@ -32,6 +32,11 @@ class FakeCrypto : public Crypto {
  public:
   explicit FakeCrypto(std::uint64_t seed) : random_(seed) {}
 
+  Digest sha256(Bytes bytes) const override {
+    Checksum sum;
+    sum.add(bytes);
+    return std::bit_cast<Digest>(std::array<std::uint64_t, 4>{sum.value(), bytes.size()});
+  }
   bool verify(const PublicKey& key, Bytes message, const Signature& signature) const override {
     return FakeSigner(key).sign(message) == signature;
   }

@@ -7,11 +7,17 @@ namespace {
 
 /// A client would time out before it got a snapshot older than this.
 constexpr std::size_t remembered_seconds = 15;
+/// Since 1970. Rounds of any usual length start on it.
+constexpr Duration simulated_date = std::chrono::days(20000);
 
 }  // namespace
 
-Simulation::Simulation(NodeConfig config, std::uint64_t seed)
-    : config_(std::move(config)), random_(seed), crypto_(random_.next()), now_(1h) {
+Simulation::Simulation(NodeConfig config, std::uint64_t seed, SimulatedDisk* disk)
+    : config_(std::move(config)), random_(seed), crypto_(random_.next()), now_(1h), disk_(disk) {
+  if (disk != nullptr) {
+    config_.archive = &archive_.emplace(*disk, crypto_, server_key_, config_.log);
+    archive_->set_date(simulated_date, now_);
+  }
   start_server();
 }
 
@@ -19,7 +25,8 @@ SimulatedClient& Simulation::add_client(SimulatedClientSetup setup) {
   setup.core.seed = random_.next();
   if (setup.key == 0) setup.key = random_.next();
   const TimePoint first_frame = now_ + setup.frame_time * random_.integer(0, 999) / 1000;
-  SimulatedClient& client = clients_.emplace_back(*this, std::move(setup), first_frame);
+  auto& client = static_cast<SimulatedClient&>(
+      *clients_.emplace_back(std::make_unique<SimulatedClient>(*this, std::move(setup), first_frame)));
   client.core().on_snapshot = [this, &client](const Replica& replica, TimePoint) { check(client.core(), replica); };
   return client;
 }
@@ -43,10 +50,11 @@ void Simulation::run_for(Duration duration) {
 
 void Simulation::step() {
   now_ += 1ms;
+  if (disk_ != nullptr) disk_->advance(now_);
   for (auto& [id, wire] : wires_) wire.up.advance(now_, wire.client->cut);
   if (now_ >= stalled_until_) run_server();
   for (auto& [id, wire] : wires_) deliver_to_client(wire);
-  for (SimulatedClient& client : clients_) client.run_frame(now_);
+  for (const auto& client : clients_) client->run_frame(now_);
   std::erase_if(wires_, [](const auto& entry) { return entry.second.server_closed && entry.second.client_closed; });
 }
 
@@ -73,19 +81,19 @@ void Simulation::deliver_to_server(ConnectionId id, Wire& wire) {
 }
 
 void Simulation::deliver_to_client(Wire& wire) {
-  SimulatedClient& client = *wire.client;
+  SimulatedProgram& client = *wire.client;
   wire.down.advance(now_, client.cut);
   while (const auto delivery = client.deaf ? std::nullopt : wire.down.receive()) {
     // Also after the client has closed, which must not mind.
-    ClientLink& link = client.core().link();
+    ClientLink& link = client.link();
     if (delivery->signal == Pipe::Signal::open) link.handle_open(wire.client_id, client.setup_.path.stream);
     if (delivery->signal == Pipe::Signal::packet) link.handle_packet(wire.client_id, delivery->packet, now_);
     if (delivery->signal == Pipe::Signal::close) link.handle_close(wire.client_id, "closed by the server", now_);
-    if (!client.frames_run) client.core().update(now_);
+    if (!client.frames_run) client.update(now_);
   }
 }
 
-ConnectionId Simulation::connect(SimulatedClient& client, ConnectionId client_id) {
+ConnectionId Simulation::connect(SimulatedProgram& client, ConnectionId client_id) {
   const ConnectionId id{++wire_count_};
   const PathConditions& path = client.setup_.path;
   Wire wire{&client, client_id, Pipe(path, random_.next()), Pipe(path, random_.next())};

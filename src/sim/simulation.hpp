@@ -5,65 +5,42 @@
 
 #include "node/node.hpp"
 #include "replication/client_core.hpp"
-#include "sim/fake_crypto.hpp"
-#include "sim/pipe.hpp"
+#include "sim/disk.hpp"
+#include "sim/simulated_program.hpp"
 
 namespace tickline {
 
-class Simulation;
-
 struct SimulatedClientSetup {
   ClientSetup core;
+  /// These four are as in `SimulatedProgramSetup`, but a key of 0 gives a key of its own.
   PathConditions path;
-  /// Clients with the same number have the same key. 0 gives a key of its own.
   std::uint64_t key = 0;
-  /// Empty is exempt from per-address limits.
   std::string address;
   Duration frame_time = Duration(1s) / 60;
 };
 
-/// A real client core in a simulated program. Tests set its public fields while it runs.
-class SimulatedClient : private ClientTransport {
+/// A real client of a room.
+class SimulatedClient final : public SimulatedProgram {
  public:
-  SimulatedClient(Simulation& simulation, SimulatedClientSetup setup, TimePoint first_frame);
+  SimulatedClient(Simulation& simulation, SimulatedClientSetup setup, TimePoint first_frame)
+      : SimulatedProgram(simulation, {setup.path, setup.key, setup.address, setup.frame_time}, first_frame),
+        core_(std::move(setup.core), *this, signer()) {}
 
   ClientCore& core() { return core_; }
   const ClientCore& core() const { return core_; }
-  void set_path(const PathConditions& path);
-  /// Ends the connection as a network fault would. The server hears of it after `server_notices_after`.
-  void break_connection(Duration server_notices_after = {});
+  ClientLink& link() override { return core_.link(); }
 
-  /// At the start of each frame, to set the controls, and at its end, with the view.
-  std::function<void()> before_frame;
+  /// At the end of each frame, with the view.
   std::function<void(std::span<const double>)> after_frame;
-  /// Sees each packet that the server sends it, whether or not it arrives.
-  std::function<void(Bytes)> watch_downlink;
-  /// May change each packet that it sends, as a cheat would.
-  std::function<void(Buffer&)> tamper_with_uplink;
-  /// Without frames the core is updated as packets come, like a hidden browser tab.
-  bool frames_run = true;
-  /// Nothing arrives, either way.
-  bool cut = false;
-  /// It sends, and reads nothing.
-  bool deaf = false;
-  /// Payload that the server has sent it, whether or not it arrived.
-  std::uint64_t bytes_sent_to = 0;
 
  private:
-  friend class Simulation;
+  void update(TimePoint now) override { core_.update(now); }
+  void draw(TimePoint now) override {
+    const auto view = core_.view(now);
+    if (view && after_frame) after_frame(*view);
+  }
 
-  void open(ConnectionId connection) override;
-  void send(ConnectionId connection, Lane lane, Bytes packet) override;
-  void close(ConnectionId connection) override;
-  void run_frame(TimePoint now);
-
-  Simulation* simulation_;
-  SimulatedClientSetup setup_;
-  FakeSigner signer_;
   ClientCore core_;
-  TimePoint next_frame_;
-  /// The simulation's id for the current connection.
-  ConnectionId wire_ = ConnectionId::none;
 };
 
 struct SnapshotAudit {
@@ -76,11 +53,21 @@ struct SnapshotAudit {
 /// Every snapshot that a client decodes is checked against the server's state for its tick.
 class Simulation : private Transport {
  public:
-  Simulation(NodeConfig config, std::uint64_t seed);
+  /// With a disk, which outlives the simulation, the server keeps logs on it.
+  Simulation(NodeConfig config, std::uint64_t seed, SimulatedDisk* disk = nullptr);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
   SimulatedClient& add_client(SimulatedClientSetup setup);
+  /// Another kind of program. It is made from this simulation, `setup`, its first frame's time and `arguments`.
+  template <class Program, class... Arguments>
+  Program& add(SimulatedProgramSetup setup, Arguments&&... arguments) {
+    if (setup.key == 0) setup.key = random_.next();
+    const TimePoint first_frame = now_ + setup.frame_time * random_.integer(0, 999) / 1000;
+    auto program =
+        std::make_unique<Program>(*this, std::move(setup), first_frame, std::forward<Arguments>(arguments)...);
+    return static_cast<Program&>(*clients_.emplace_back(std::move(program)));
+  }
 
   void step();
   void run_for(Duration duration);
@@ -88,19 +75,20 @@ class Simulation : private Transport {
 
   /// The server does nothing for this long, as if it were busy or stopped by a signal.
   void stall_server(Duration duration) { stalled_until_ = now_ + duration; }
-  /// Loses all state and resets all connections.
+  /// Loses all but the disk, and resets all connections.
   void kill_server();
   void start_server();
   /// While the server runs.
   Node& node() { return *node_; }
+  FakeCrypto& crypto() { return crypto_; }
 
   const SnapshotAudit& audit() const { return audit_; }
 
  private:
-  friend class SimulatedClient;
+  friend class SimulatedProgram;
 
   struct Wire {
-    SimulatedClient* client;
+    SimulatedProgram* client;
     /// What the client calls this connection.
     ConnectionId client_id;
     Pipe up;
@@ -119,7 +107,7 @@ class Simulation : private Transport {
   std::size_t queued_bytes(ConnectionId connection, Lane lane) const override;
   void close(ConnectionId connection, std::string_view reason) override;
 
-  ConnectionId connect(SimulatedClient& client, ConnectionId client_id);
+  ConnectionId connect(SimulatedProgram& client, ConnectionId client_id);
   Wire* find(ConnectionId connection);
   void run_server();
   void deliver_to_server(ConnectionId id, Wire& wire);
@@ -132,8 +120,11 @@ class Simulation : private Transport {
   FakeCrypto crypto_;
   TimePoint now_;
   TimePoint stalled_until_;
+  SimulatedDisk* disk_;
+  FakeSigner server_key_{~std::uint64_t{0}};
+  std::optional<Archive> archive_;
   std::unique_ptr<Node> node_;
-  std::deque<SimulatedClient> clients_;
+  std::vector<std::unique_ptr<SimulatedProgram>> clients_;
   std::map<ConnectionId, Wire> wires_;
   std::uint64_t wire_count_ = 0;
   std::map<std::string, PastFrames> past_;

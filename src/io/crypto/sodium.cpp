@@ -27,6 +27,12 @@ auto digest_of(std::string_view text) {
 
 SodiumCrypto::SodiumCrypto() { start_sodium(); }
 
+Digest SodiumCrypto::sha256(Bytes bytes) const {
+  Digest digest{};
+  crypto_hash_sha256(digest.data(), bytes.data(), bytes.size());
+  return digest;
+}
+
 bool SodiumCrypto::verify(const PublicKey& key, Bytes message, const Signature& signature) const {
   return crypto_sign_verify_detached(signature.data(), message.data(), message.size(), key.data()) == 0;
 }

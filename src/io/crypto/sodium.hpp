@@ -13,6 +13,7 @@ namespace tickline::io {
 class SodiumCrypto : public Crypto {
  public:
   SodiumCrypto();
+  Digest sha256(Bytes bytes) const override;
   bool verify(const PublicKey& key, Bytes message, const Signature& signature) const override;
   void randomize(std::span<std::uint8_t> bytes) override;
 };

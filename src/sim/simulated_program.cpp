@@ -2,14 +2,10 @@
 
 namespace tickline {
 
-SimulatedClient::SimulatedClient(Simulation& simulation, SimulatedClientSetup setup, TimePoint first_frame)
-    : simulation_(&simulation),
-      setup_(std::move(setup)),
-      signer_(setup_.key),
-      core_(setup_.core, *this, signer_),
-      next_frame_(first_frame) {}
+SimulatedProgram::SimulatedProgram(Simulation& simulation, SimulatedProgramSetup setup, TimePoint first_frame)
+    : simulation_(&simulation), setup_(std::move(setup)), signer_(setup_.key), next_frame_(first_frame) {}
 
-void SimulatedClient::set_path(const PathConditions& path) {
+void SimulatedProgram::set_path(const PathConditions& path) {
   setup_.path = path;
   if (Simulation::Wire* wire = simulation_->find(wire_)) {
     wire->up.set_path(path);
@@ -17,7 +13,7 @@ void SimulatedClient::set_path(const PathConditions& path) {
   }
 }
 
-void SimulatedClient::break_connection(Duration server_notices_after) {
+void SimulatedProgram::break_connection(Duration server_notices_after) {
   Simulation::Wire* wire = simulation_->find(wire_);
   if (wire == nullptr) return;
   // A new pipe, as what was under way is lost too.
@@ -25,12 +21,12 @@ void SimulatedClient::break_connection(Duration server_notices_after) {
   wire->up.signal(Pipe::Signal::close, simulation_->now() + server_notices_after);
   wire->client_closed = true;
   wire_ = ConnectionId::none;
-  core_.link().handle_close(wire->client_id, "connection reset", simulation_->now());
+  link().handle_close(wire->client_id, "connection reset", simulation_->now());
 }
 
-void SimulatedClient::open(ConnectionId connection) { wire_ = simulation_->connect(*this, connection); }
+void SimulatedProgram::open(ConnectionId connection) { wire_ = simulation_->connect(*this, connection); }
 
-void SimulatedClient::send(ConnectionId /*connection*/, Lane lane, Bytes packet) {
+void SimulatedProgram::send(ConnectionId /*connection*/, Lane lane, Bytes packet) {
   Buffer tampered;
   if (tamper_with_uplink) {
     tampered.assign(packet.begin(), packet.end());
@@ -40,21 +36,20 @@ void SimulatedClient::send(ConnectionId /*connection*/, Lane lane, Bytes packet)
   if (Simulation::Wire* wire = simulation_->find(wire_)) wire->up.send(lane, packet, simulation_->now());
 }
 
-void SimulatedClient::close(ConnectionId /*connection*/) {
+void SimulatedProgram::close(ConnectionId /*connection*/) {
   if (Simulation::Wire* wire = simulation_->find(std::exchange(wire_, ConnectionId::none))) {
     wire->up.signal(Pipe::Signal::close, simulation_->now());
     wire->client_closed = true;
   }
 }
 
-void SimulatedClient::run_frame(TimePoint now) {
+void SimulatedProgram::run_frame(TimePoint now) {
   if (now < next_frame_) return;
   next_frame_ += setup_.frame_time;
   if (!frames_run) return;
   if (before_frame) before_frame();
-  core_.update(now);
-  const auto view = core_.view(now);
-  if (view && after_frame) after_frame(*view);
+  update(now);
+  draw(now);
 }
 
 }  // namespace tickline

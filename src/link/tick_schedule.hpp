@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <tickline/ids.hpp>
 
 #include "base/time.hpp"
@@ -13,6 +15,14 @@ class TickSchedule {
   static constexpr int phases = 4;
   /// After a longer stall, the ticks beyond this are put off rather than rushed.
   static constexpr Duration max_catch_up = 250ms;
+
+  /// For a new room, given the seats in each phase. Each wake-up starts with cold caches, so rooms share one until it
+  /// would take about a quarter of a tick.
+  static int phase_for(std::span<const int> seats, int capacity) {
+    constexpr int seats_per_phase = 256;
+    const auto roomy = std::ranges::find_if(seats, [&](int taken) { return taken + capacity <= seats_per_phase; });
+    return static_cast<int>((roomy != seats.end() ? roomy : std::ranges::min_element(seats)) - seats.begin());
+  }
 
   /// Rooms with the same `epoch`, rate and phase have the same deadlines. `next` is due within a tick from `now`.
   TickSchedule(int rate, int phase, TimePoint epoch, TickNumber next, TimePoint now)

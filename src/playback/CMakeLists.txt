@@ -1,0 +1,3 @@
+add_library(tickline_playback STATIC schema_game.cpp)
+tickline_configure(tickline_playback CORE)
+target_link_libraries(tickline_playback PUBLIC tickline_log tickline_rollback tickline_replication)

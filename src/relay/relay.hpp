@@ -1,0 +1,54 @@
+#pragma once
+
+#include "relay/session.hpp"
+
+namespace tickline::relay {
+
+/// Whether a server's other limits let an address have one more. Each gives the refusal, if not.
+class Quotas {
+ public:
+  virtual ~Quotas() = default;
+  virtual std::optional<Refusal> refuse_seat(const PeerInfo& peer) = 0;
+  virtual std::optional<Refusal> refuse_room(const PeerInfo& peer, TimePoint now) = 0;
+};
+
+/// A server's relay sessions. It knows no game.
+class Relay {
+ public:
+  /// The three references outlive it.
+  Relay(Archive& archive, const Limits& limits, Host& host, TimePoint now);
+
+  /// Takes up a session that the last server left.
+  void recover(FoundLog found, TimePoint now);
+  /// Finds or opens a session with room for the client, whose signature has been checked.
+  std::expected<Session*, Refusal> find_place(const Hello& hello, const PeerInfo& peer, Quotas& quotas, TimePoint now);
+
+  /// Runs at most one tick of each session, and says how many ran.
+  int update(TransportListener& listener, TimePoint now);
+  TimePoint next_deadline() const;
+  /// Forgets finished sessions, and holds all together to their quotas.
+  void sweep(TimePoint now);
+
+  /// Oldest first.
+  std::span<const std::unique_ptr<Session>> sessions() const { return sessions_; }
+
+ private:
+  std::expected<Session*, Refusal> open(LogHeader wanted, const PeerInfo& peer, Quotas& quotas, TimePoint now);
+  Session& add(OpenLog log, const std::string& opener, TimePoint now);
+  Session* find(const LogHeader& wanted) const;
+  Session* find_by_log_id(const std::string& id, LogHeader wanted) const;
+  Session* find_in_round(LogHeader& wanted, const Hello& hello, TimePoint now) const;
+  void feed_stragglers(TimePoint now);
+
+  Archive* archive_;
+  const Limits* limits_;
+  Host* host_;
+  TimePoint epoch_;
+  std::vector<std::unique_ptr<Session>> sessions_;
+  /// By all that clients must agree on. A session that is over may have been replaced.
+  std::map<Buffer, Session*> by_identity_;
+  TimePoint feed_at_;
+  std::size_t feed_turn_ = 0;
+};
+
+}  // namespace tickline::relay

@@ -1,0 +1,3 @@
+add_library(tickline_relay_client STATIC log_follower.cpp own_inputs.cpp relay_core.cpp relay_play.cpp state_watch.cpp timeline.cpp)
+tickline_configure(tickline_relay_client CORE)
+target_link_libraries(tickline_relay_client PUBLIC tickline_relay tickline_playback)
