@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/games.hpp"
+#include "cli/record_file.hpp"
 #include "host/recording.hpp"
 #include "sim/p2p.hpp"
 
@@ -22,6 +23,7 @@ struct SimulateSettings {
   double jitter_ms = 0;
   std::vector<std::string> drops;
   std::filesystem::path inputs;
+  std::filesystem::path record;
   P2PRun run;
   /// The flags that were given and suit only one model, each with that model.
   std::vector<std::pair<std::string, std::string>> model_flags;
@@ -79,7 +81,8 @@ CommandLine simulate_command(SimulateSettings& settings) {
                  "In frames; 0 is lockstep"}),
        {"--drop", drops, "Cut a player off for good. Players, and the ticks of the run, count from 0"},
        {"--inputs", path_value(settings.inputs, "FILE.csv"),
-        "Recorded controls: the columns tick, player and any input fields. Without it, players run in circles"}},
+        "Recorded controls: the columns tick, player and any input fields. Without it, players run in circles"},
+       {"--record", path_value(settings.record, "LOG"), "Write the run's log to this file, for replay"}},
       "The exit status is 1 after a mismatch, a decode error, or a p2p match that falls apart."};
 }
 
@@ -160,21 +163,34 @@ Report report_of(const P2PReport& found) {
   return report;
 }
 
+Result<Report> run_model(const std::string& model, const P2PRun& run) {
+  if (model == "p2p") {
+    const auto found = simulate_p2p(run);
+    if (!found) return fail(usage_error, found.error().message);
+    return report_of(*found);
+  }
+  const auto found = simulate_authoritative(run);
+  if (!found) return std::unexpected(found.error());
+  if (found->states_compared == 0) notify("no client got a snapshot, so nothing was checked; run longer, or lose less");
+  return report_of(*found);
+}
+
 Result<Report> simulate(const SimulateSettings& settings) {
   auto run = run_of(settings);
   if (!run) return std::unexpected(run.error());
   const auto recording = read_recording(settings.inputs, *run->game.model);
   if (!recording) return std::unexpected(recording.error());
   if (!settings.inputs.empty()) run->inputs = &*recording;
-  if (settings.model == "p2p") {
-    const auto found = simulate_p2p(*run);
-    if (!found) return fail(usage_error, found.error().message);
-    return report_of(*found);
-  }
-  const auto found = simulate_authoritative(*run);
-  if (!found) return std::unexpected(found.error());
-  if (found->states_compared == 0) notify("no client got a snapshot, so nothing was checked; run longer, or lose less");
-  return report_of(*found);
+  if (settings.record.empty()) return run_model(settings.model, *run);
+
+  RecordFile file(settings.record, run->seed);
+  if (const auto checked = file.check(); !checked) return std::unexpected(checked.error());
+  run->record = &file.recording();
+  auto report = run_model(settings.model, *run);
+  if (!report) return report;
+  const auto written = file.write();
+  if (!written && !report->error) report->error = written.error();
+  return report;
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ class GameRunner final : private detail::MessageSink {
 
   /// Frame 0 is the tick after this one.
   void set_start_tick(TickNumber tick) { start_tick_ = tick; }
+  TickNumber start_tick() const { return start_tick_; }
 
   InputFormat& inputs() { return inputs_; }
   StateFormat& states() { return states_; }

@@ -9,6 +9,7 @@ add_library(
   link.cpp
   local_player.cpp
   match_inputs.cpp
+  match_recorder.cpp
   membership.cpp
   p2p_core.cpp
   p2p_receive.cpp
@@ -20,4 +21,4 @@ add_library(
   spectator_session.cpp
   time_sync.cpp)
 tickline_configure(tickline_session CORE)
-target_link_libraries(tickline_session PUBLIC tickline_rollback)
+target_link_libraries(tickline_session PUBLIC tickline_log tickline_rollback)

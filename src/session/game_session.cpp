@@ -3,6 +3,9 @@
 #include "rollback/errors.hpp"
 #include "rollback/game_runner.hpp"
 #include "rollback/local_controls.hpp"
+#include "session/match_recorder.hpp"
+
+// `record` is in src/p2p, with the files and the cryptography.
 
 namespace tickline::detail {
 namespace {
@@ -39,6 +42,31 @@ AnyRollbackGame::~AnyRollbackGame() = default;
 std::optional<std::uint64_t> AnyRollbackGame::checksum(rollback::FrameNumber frame) const {
   return runner_->confirmed_checksum(frame);
 }
+
+void AnyRollbackGame::record_with(std::unique_ptr<rollback::MatchRecorder> recorder) {
+  recorder_ = std::move(recorder);
+}
+bool AnyRollbackGame::recording() const { return recorder_ && recorder_->status(); }
+
+rollback::Result<> AnyRollbackGame::stop_recording() {
+  const auto recorder = std::exchange(recorder_, nullptr);
+  if (!recorder) return {};
+  recorder->end_log();
+  if (!recorder->status()) return rollback::failure(ErrorKind::file_failure, recorder->status().error().message);
+  return {};
+}
+
+rollback::Result<> AnyRollbackGame::carry_out(std::span<const rollback::Request> requests,
+                                              rollback::FrameNumber confirmed_frames) {
+  for (const rollback::Request& request : requests) {
+    if (recorder_) recorder_->note(request);
+    if (auto done = runner_->carry_out({&request, 1}); !done) return done;
+  }
+  runner_->confirm(confirmed_frames);
+  if (recorder_) recorder_->confirm(confirmed_frames);
+  return {};
+}
+
 const void* AnyRollbackGame::game_object() const { return runner_->object(); }
 CommandRecord AnyRollbackGame::read_message(const rollback::Effect& effect) {
   return runner_->read_message(effect.bytes);
@@ -131,13 +159,10 @@ rollback::Result<> AnyP2PGame::run_frame(rollback::Clock::time_point now) {
   }
   auto requests = session_.advance(now);
   if (!requests) return std::unexpected(std::move(requests).error());
-  if (auto done = runner().carry_out(*requests); !done) {
-    // Without that state it can't play, so it asks for another.
-    session_.rejoin();
-    return done;
-  }
-  runner().confirm(session_.confirmed_frames());
-  return {};
+  auto done = carry_out(*requests, session_.confirmed_frames());
+  // Without that state it can't play, so it asks for another.
+  if (!done) session_.rejoin();
+  return done;
 }
 
 AnySpectatorGame::AnySpectatorGame(std::unique_ptr<GameRunner> made, rollback::SpectatorSession session)
@@ -161,8 +186,7 @@ rollback::Result<> AnySpectatorGame::run_due_frames(rollback::Clock::time_point 
     const auto requests = session_.advance(now);
     if (!requests && requests.error().kind == ErrorKind::prediction_limit) break;
     if (!requests) return std::unexpected(requests.error());
-    if (auto done = runner().carry_out(*requests); !done) return done;
-    runner().confirm(session_.frame());
+    if (auto done = carry_out(*requests, session_.frame()); !done) return done;
   }
   return polled;
 }

@@ -1,5 +1,6 @@
 #include "sim/authoritative.hpp"
 
+#include "sim/recording.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state_check.hpp"
 
@@ -41,7 +42,11 @@ Result<AuthoritativeReport> simulate_authoritative(const AuthoritativeRun& run) 
 
   Limits limits = run.limits;
   limits.max_rooms = 1;
-  Simulation simulation({.worlds = {world}, .limits = limits, .start_tick = run.start_tick}, run.seed);
+  Simulation simulation({.worlds = {world},
+                         .limits = limits,
+                         .start_tick = run.start_tick,
+                         .archive = run.record != nullptr ? &run.record->archive() : nullptr},
+                        run.seed);
   const Room& room = simulation.node().admission().open_permanent_room(world, simulation.now());
   Steering steering(run.game.model->input(), run.inputs);
   Staleness staleness;
@@ -62,6 +67,7 @@ Result<AuthoritativeReport> simulate_authoritative(const AuthoritativeRun& run) 
     for (const PlayerDrop& drop : run.drops) participants[drop.player].client->cut |= ticks_run() >= drop.tick;
     const TimePoint before = simulation.now();
     simulation.step();
+    if (run.record != nullptr) run.record->advance(simulation.now());
     for (Participant& each : participants) {
       if (each.client->core().link().seated()) each.seated += simulation.now() - before;
     }

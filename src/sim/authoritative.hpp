@@ -10,6 +10,8 @@
 
 namespace tickline {
 
+class RunRecording;
+
 struct PlayerDrop {
   std::size_t player = 0;
   /// Counted from the start of the run. From then on none of the player's packets arrive, either way.
@@ -25,8 +27,9 @@ struct AuthoritativeRun {
   PathConditions path;
   Limits limits;
   std::vector<PlayerDrop> drops;
-  /// May be null.
+  /// These two may be null.
   const RecordedInputs* inputs = nullptr;
+  RunRecording* record = nullptr;
 };
 
 struct AuthoritativeReport {

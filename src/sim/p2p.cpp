@@ -1,5 +1,7 @@
 #include "sim/p2p.hpp"
 
+#include "session/match_recorder.hpp"
+#include "sim/recording.hpp"
 #include "sim/simulated_peer.hpp"
 
 namespace tickline {
@@ -19,7 +21,14 @@ struct Traffic {
 class P2PSimulation {
  public:
   P2PSimulation(const P2PRun& run, std::unique_ptr<rollback::GameRunner> plain)
-      : run_(&run), network_(static_cast<int>(run.players), run.path, run.seed), plain_(std::move(plain)) {}
+      : run_(&run), network_(static_cast<int>(run.players), run.path, run.seed), plain_(std::move(plain)) {
+    if (run.record == nullptr) return;
+    recorder_ = std::make_unique<rollback::MatchRecorder>(*plain_, [&run](LogHeader header) -> Result<LogWriter> {
+      auto log = run.record->archive().create(std::move(header), {});
+      if (!log) return std::unexpected(log.error());
+      return std::move(log->writer);
+    });
+  }
 
   rollback::Result<> add_peers() {
     Random phases(run_->seed);
@@ -98,7 +107,8 @@ class P2PSimulation {
   void compare(Machine& machine) {
     const FrameNumber confirmed = std::min(machine.peer->session().confirmed_frames(), run_->ticks);
     // A machine that is about to drop may confirm inputs of its own that never reach the others.
-    for (; machine.stays() && plain_frame_ < confirmed; ++plain_frame_) machine.peer->repeat(plain_frame_, *plain_);
+    for (; machine.stays() && plain_frame_ < confirmed; ++plain_frame_)
+      machine.peer->repeat(plain_frame_, *plain_, recorder_.get());
     while (machine.compared < std::min(confirmed, plain_frame_)) {
       const FrameNumber frame = ++machine.compared;
       const auto checksum = machine.peer->checksum(frame);
@@ -155,6 +165,8 @@ class P2PSimulation {
   const P2PRun* run_;
   PeerNetwork network_;
   std::unique_ptr<rollback::GameRunner> plain_;
+  /// Of the plain run. Null unless it is recorded.
+  std::unique_ptr<rollback::MatchRecorder> recorder_;
   FrameNumber plain_frame_ = 0;
   std::vector<Machine> machines_;
   P2PReport report_;

@@ -1,5 +1,6 @@
 #include "sim/simulated_peer.hpp"
 
+#include "session/match_recorder.hpp"
 #include "session/p2p_core.hpp"
 #include "sim/fake_peer_crypto.hpp"
 
@@ -62,14 +63,18 @@ void SimulatedPeer::note_step(const rollback::StepRequest& step) {
   }
 }
 
-void SimulatedPeer::repeat(rollback::FrameNumber frame, rollback::GameRunner& plain) {
+void SimulatedPeer::repeat(rollback::FrameNumber frame, rollback::GameRunner& plain,
+                           rollback::MatchRecorder* recorder) {
   const RanWith& kept = recent_[static_cast<std::size_t>(frame) % kept_frames];
   const std::size_t size = runner().inputs().size();
   std::array<rollback::PlayerInput, rollback::max_players> inputs{};
   for (std::size_t player = 0; player < kept.statuses.size(); ++player)
     inputs[player] = {kept.statuses[player], Bytes(kept.bytes).subspan(player * size, size)};
-  plain.step({frame, std::span(inputs).first(kept.statuses.size()), false, nullptr});
+  const rollback::StepRequest step(frame, std::span(inputs).first(kept.statuses.size()), false, nullptr);
+  if (recorder != nullptr) recorder->note(step);
+  plain.step(step);
   plain.confirm(frame + 1);
+  if (recorder != nullptr) recorder->confirm(frame + 1);
 }
 
 }  // namespace tickline

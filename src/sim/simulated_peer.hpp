@@ -19,8 +19,8 @@ class SimulatedPeer : public detail::AnyP2PGame {
 
   /// Does what a game's loop would do by now.
   rollback::Result<> update(TimePoint now);
-  /// Runs on `plain` a frame that ran here lately.
-  void repeat(rollback::FrameNumber frame, rollback::GameRunner& plain);
+  /// Runs on `plain` a frame that ran here lately. Its recorder may be null.
+  void repeat(rollback::FrameNumber frame, rollback::GameRunner& plain, rollback::MatchRecorder* recorder);
 
   std::uint64_t stalled_frames() const { return stalled_frames_; }
   Duration longest_stall() const { return longest_stall_; }

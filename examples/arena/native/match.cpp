@@ -1,6 +1,7 @@
 #include "match.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <utility>
 
@@ -15,7 +16,17 @@ constexpr std::size_t kept_notices = 5;
 
 }  // namespace
 
-Match::Match(const Options& options) : watches_(options.role == Role::watch), connection_(options) {}
+Match::Match(const Options& options)
+    : watches_(options.role == Role::watch), record_file_(options.record_file), connection_(options) {}
+
+template <class Part>
+void Match::record(Part& part) {
+  if (record_file_.empty()) return;
+  std::filesystem::path path = record_file_;
+  ++matches_;
+  if (matches_ > 1) path.replace_extension(".match" + std::to_string(matches_) + path.extension().string());
+  or_throw(part.record(path.string()));
+}
 
 void Match::start_playing() {
   rollback::P2PConfig config = connection_.player_config();
@@ -31,6 +42,7 @@ void Match::start_playing() {
   rollbacks_.resize(players_.size());
   traffic_->inner = std::exchange(config.network.transport, traffic_);
   player_ = or_throw(rollback::P2PGame<Arena>::create(std::move(config)));
+  record(*player_);
 }
 
 void Match::start_watching() {
@@ -38,6 +50,7 @@ void Match::start_watching() {
   players_.assign(static_cast<std::size_t>(config.players), Presence::here);
   traffic_->inner = std::exchange(config.network.transport, traffic_);
   spectator_ = or_throw(rollback::SpectatorGame<Arena>::create(std::move(config)));
+  record(*spectator_);
 }
 
 template <class Part>
@@ -46,6 +59,9 @@ void Match::run_frames(Part& part, Clock::time_point now) {
   const bool due = part.session().frame_due(now);
   game_ = or_throw(part.poll(now));
   if (due && frame() == before && std::exchange(stalled_on_, before) != before) ++tally_.stalls;
+  if (!part.recording()) {
+    if (const auto stopped = part.stop_recording(); !stopped) notify(EventKind::refused, stopped.error().message);
+  }
 
   int timed_out = 0;
   bool dropped = false;

@@ -65,12 +65,16 @@ class Match {
   void start_watching();
   void play(const Arena::Input& input, Clock::time_point now);
   template <class Part>
+  void record(Part& part);
+  template <class Part>
   void run_frames(Part& part, Clock::time_point now);
   bool is_player(int handle) const { return handle >= 0 && handle < std::ssize(players_); }
   void handle(const rollback::Event& event);
   void notify(rollback::EventKind kind, std::string text);
 
   bool watches_;
+  std::string record_file_;
+  int matches_ = 0;
   Connection connection_;
   std::shared_ptr<TrafficMeter> traffic_ = std::make_shared<TrafficMeter>();
   std::optional<rollback::P2PGame<Arena>> player_;

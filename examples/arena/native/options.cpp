@@ -22,6 +22,8 @@ CLI::App& add_command(CLI::App& app, Options& options, Role role, const char* na
       ->needs(headless);
   command.add_option("--screenshot", options.screenshot_file, "Save the last picture to this BMP file")
       ->excludes(headless);
+  command.add_option("--record", options.record_file, "Log the match to this new file, for a replay")
+      ->check(CLI::NonexistentPath);
   if (role == Role::watch) return command;
   command.add_option("--delay", options.delay, "Frames of input delay; by default it follows the ping")
       ->check(CLI::Range(0, tickline::rollback::max_input_delay));

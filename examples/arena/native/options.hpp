@@ -37,6 +37,7 @@ struct Options {
   bool json = false;
   std::string inputs_file;
   std::string screenshot_file;
+  std::string record_file;
 };
 
 /// After help or wrong usage, which it prints, it gives the exit status.

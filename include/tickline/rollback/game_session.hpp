@@ -44,6 +44,7 @@ class GameMessage {
 
 /// Not part of the API, like all in `tickline::detail`.
 class GameRunner;
+class MatchRecorder;
 
 }  // namespace tickline::rollback
 
@@ -63,9 +64,20 @@ class AnyRollbackGame {
   /// every machine. Nothing for a frame from before this machine's arrival.
   std::optional<std::uint64_t> checksum(rollback::FrameNumber frame) const;
 
+  /// Logs the confirmed frames from now on, for a replay. It writes once a second, and refuses a file that holds
+  /// anything. After a rejoin, `match.tlog` goes on in `match-2.tlog`. See docs/replays.md.
+  rollback::Result<> record(const std::string& path);
+  /// False also once a write has failed, which does not stop the match.
+  bool recording() const;
+  /// Ends the log, as the destructor does. Fails if any of it could not be written.
+  rollback::Result<> stop_recording();
+
  protected:
   explicit AnyRollbackGame(std::unique_ptr<rollback::GameRunner> runner);
   rollback::GameRunner& runner() const { return *runner_; }
+  rollback::Result<> carry_out(std::span<const rollback::Request> requests, rollback::FrameNumber confirmed_frames);
+  /// A test may keep the log in its own way.
+  void record_with(std::unique_ptr<rollback::MatchRecorder> recorder);
   /// Null before the first frame.
   const void* game_object() const;
   CommandRecord read_message(const rollback::Effect& effect);
@@ -78,6 +90,8 @@ class AnyRollbackGame {
 
  private:
   std::unique_ptr<rollback::GameRunner> runner_;
+  /// Null unless it records.
+  std::unique_ptr<rollback::MatchRecorder> recorder_;
 };
 
 class AnyP2PGame : public AnyRollbackGame {

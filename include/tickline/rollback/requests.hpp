@@ -31,6 +31,7 @@ enum class ErrorKind : std::uint8_t {
   player_disconnected,
   checksum_mismatch,
   socket_failure,
+  file_failure,
 };
 
 struct Error {
