@@ -15,6 +15,8 @@ struct World {
   /// Of a new room, and the most that a client may ask for.
   int max_players = 0;
   int tick_rate = 0;
+  /// Its rooms keep logs, and so outlive the server, if the node has an archive.
+  bool logged = true;
 
   /// With the game's own name and defaults.
   static World of(const Game& game) { return {game.type->name, game, game.type->max_players, game.type->tick_rate}; }

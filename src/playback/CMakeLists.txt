@@ -1,3 +1,4 @@
 add_library(tickline_playback STATIC schema_game.cpp)
+target_sources(tickline_playback PRIVATE room_format.cpp room_game.cpp room_state.cpp)
 tickline_configure(tickline_playback CORE)
 target_link_libraries(tickline_playback PUBLIC tickline_log tickline_rollback tickline_replication)

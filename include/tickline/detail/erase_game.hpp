@@ -135,6 +135,11 @@ GameType erase_game() {
   };
   if constexpr (requires { &Game::predict; }) add_prediction<Game>(type);
   if constexpr (requires { Game::type_name; }) type.name = Game::type_name;
+  // Through its address, as a field may have this name too.
+  if constexpr (requires { std::string_view(*&Game::version); }) {
+    static_assert(std::string_view(Game::version).size() <= 200, "tickline: version has at most 200 bytes");
+    type.version = Game::version;
+  }
   if constexpr (requires { Game::max_players; }) {
     static_assert(Game::max_players >= 1 && Game::max_players <= max_room_capacity,
                   "tickline: max_players is from 1 to 4,096");

@@ -91,6 +91,8 @@ struct TickData {
 /// A game without its C++ types, so that the engine compiles once.
 struct GameType {
   std::string name;
+  /// A log is resumed and replayed only by the version that wrote it.
+  std::string version;
   Schema schema;
   int max_players = 256;
   int tick_rate = 60;
