@@ -3,7 +3,7 @@ foreach(module base game link log replication rollback playback relay relay_clie
 endforeach()
 
 if(NOT TICKLINE_CORE_ONLY)
-  foreach(module p2p io/text io/inputs io/http io/crypto io/net io/tls io/quic io/beast host wasm)
+  foreach(module p2p io/text io/inputs io/http io/crypto io/net io/files io/tls io/quic io/beast host wasm)
     add_subdirectory(${module})
   endforeach()
   if(TICKLINE_PROGRAMS)

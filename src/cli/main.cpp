@@ -21,7 +21,9 @@ std::filesystem::path demo_pages() {
   return !error && std::filesystem::is_directory(folder, error) ? folder : std::filesystem::path();
 }
 
-int run_serve(Arguments arguments) { return run_server({"tickline serve", built_in_games(), demo_pages()}, arguments); }
+int run_serve(Arguments arguments) {
+  return run_server({"tickline serve", built_in_games(), demo_pages(), true}, arguments);
+}
 
 int run_sync_test(Arguments arguments) { return run_sync_test_command("tickline", built_in_games(), arguments); }
 

@@ -39,6 +39,8 @@ void prepare_process() {
   }
   io::raise_open_file_limit();
   set_handler(SIGPIPE, SIG_IGN);
+  // A limit on a file's size is then a failed write, as a full disk is.
+  set_handler(SIGXFSZ, SIG_IGN);
   set_handler(SIGINT, handle_stop_signal);
   set_handler(SIGTERM, handle_stop_signal);
 }

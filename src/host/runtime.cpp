@@ -4,12 +4,13 @@
 
 #include "host/clock.hpp"
 #include "host/meeting_service.hpp"
+#include "host/storage.hpp"
 
 namespace tickline {
 namespace {
 
 constexpr Duration shutdown_patience = 250ms;
-constexpr Duration certificate_check_interval = 1s;
+constexpr Duration upkeep_interval = 1s;
 
 Result<io::Certificates> open_certificates(const RuntimeConfig& config, const Log& log) {
   const Exposure& exposure = config.exposure;
@@ -67,12 +68,14 @@ Result<std::unique_ptr<Runtime>> Runtime::start(RuntimeConfig config) {
     log("warning: serving WebSocket only, as QUIC and WebTransport have no UDP port: " + failure->message);
   }
   config.node.names = server_names(config.exposure, config.host);
+  if (config.storage != nullptr) config.node.archive = &config.storage->archive();
   return std::make_unique<Runtime>(std::move(config), std::move(certificates), std::move(gate), *std::move(sockets));
 }
 
 Runtime::Runtime(RuntimeConfig config, std::unique_ptr<io::Certificates> certificates, std::unique_ptr<Gate> gate,
                  Sockets sockets)
-    : certificates_(std::move(certificates)),
+    : storage_(config.storage),
+      certificates_(std::move(certificates)),
       gate_(std::move(gate)),
       sockets_(std::move(sockets)),
       node_(std::move(config.node), sockets_, crypto_, current_time()),
@@ -90,13 +93,14 @@ int Runtime::poll() {
   sockets_.poll(node_, handler_, now);
   const int ticks = node_.update(now);
   sockets_.send_batch();
-  if (now >= check_certificates_at_) {
-    check_certificates_at_ = now + certificate_check_interval;
+  if (now >= upkeep_at_) {
+    upkeep_at_ = now + upkeep_interval;
     certificates_->maintain(io::Moment::now());
+    if (storage_ != nullptr) storage_->update_date();
   }
   return ticks;
 }
 
-void Runtime::wait() { sockets_.wait_until(std::min(node_.next_deadline(), check_certificates_at_)); }
+void Runtime::wait() { sockets_.wait_until(std::min(node_.next_deadline(), upkeep_at_)); }
 
 }  // namespace tickline

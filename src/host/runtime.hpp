@@ -8,6 +8,8 @@
 
 namespace tickline {
 
+class Storage;
+
 struct RuntimeConfig {
   std::string host = "127.0.0.1";
   std::uint16_t port = 7777;
@@ -19,6 +21,8 @@ struct RuntimeConfig {
   Exposure exposure;
   /// Keeps the self-signed certificate. Empty keeps it in memory.
   std::filesystem::path certificates_file;
+  /// Outlives the runtime. Without it there are no logs.
+  Storage* storage = nullptr;
 };
 
 /// A node on real sockets and the real clock. Destroying it tells the clients that the server is stopping.
@@ -44,6 +48,7 @@ class Runtime {
   Node& node() { return node_; }
 
  private:
+  Storage* storage_;
   // The sockets' callbacks point at these two.
   std::unique_ptr<io::Certificates> certificates_;
   std::unique_ptr<Gate> gate_;
@@ -52,7 +57,7 @@ class Runtime {
   Node node_;
   Routes routes_;
   io::HttpHandler handler_;
-  TimePoint check_certificates_at_;
+  TimePoint upkeep_at_;
 };
 
 }  // namespace tickline

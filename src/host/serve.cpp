@@ -12,6 +12,7 @@
 #include "host/runtime.hpp"
 #include "host/serve_options.hpp"
 #include "host/settings_sources.hpp"
+#include "host/storage.hpp"
 #include "host/sync_test_command.hpp"
 #include "io/crypto/secret_files.hpp"
 #include "io/text/strings.hpp"
@@ -31,6 +32,24 @@ std::string timestamp() {
                      utc.tm_hour, utc.tm_min, utc.tm_sec, now.tv_nsec / 1'000'000);
 }
 
+Result<> turn_logs_off(std::vector<World>& worlds, const std::vector<std::string>& unlogged) {
+  std::vector<std::string> ids;
+  for (World& world : worlds) {
+    ids.push_back(world.id);
+    world.logged = std::ranges::count(unlogged, world.id) == 0;
+  }
+  for (const std::string& id : unlogged) {
+    if (std::ranges::count(ids, id) != 0) continue;
+    return fail(usage_error, "--unlogged: " + io::quote(id) + " is not a world; this server has " + io::quote_all(ids));
+  }
+  return {};
+}
+
+Error with_data_named(Error error) {
+  error.message += " (--data names the folder)";
+  return error;
+}
+
 Result<std::vector<World>> worlds_of(const ServerProgram& program, const ServeSettings& settings) {
   std::vector<World> worlds;
   for (const detail::GameType* type : program.games) {
@@ -45,6 +64,7 @@ Result<std::vector<World>> worlds_of(const ServerProgram& program, const ServeSe
     worlds.push_back(std::move(world));
   }
   if (worlds.empty()) return fail("bad_game", "there is no game to serve; name one, as in serve<MyGame>(argc, argv)");
+  if (const auto known = turn_logs_off(worlds, settings.unlogged); !known) return std::unexpected(known.error());
   return worlds;
 }
 
@@ -56,7 +76,7 @@ Result<RoutesConfig> routes_of(const ServerProgram& program, const ServeSettings
                       .region = settings.region};
   if (!routes.admin_token.empty()) return routes;
   if (const auto kept = store(routes.admin_token, io::load_or_create_admin_token(settings.data)); !kept) {
-    return fail(kept.error().code, kept.error().message + " (--data names the folder; --admin-token needs none)");
+    return std::unexpected(with_data_named(kept.error()));
   }
   log("the admin token is the second line of " + io::printable((settings.data / "admin-token").string()));
   return routes;
@@ -67,6 +87,7 @@ std::string ready_line(const ServeSettings& settings, Runtime& runtime) {
   const Exposure& exposure = settings.exposure;
   std::string worlds;
   for (const World& world : runtime.node().admission().worlds()) worlds += (worlds.empty() ? "" : ", ") + world.id;
+  if (settings.relay) worlds += " and a relay";
   const bool everywhere = host == "0.0.0.0" || host == "::";
   return fmt::format("Serving {} at {}://{}{}{}", worlds, exposure.tls_cert.empty() ? "http" : "https",
                      io::host_and_port(everywhere || host == "localhost" ? "127.0.0.1" : host, runtime.port()),
@@ -89,16 +110,20 @@ Result<> serve_until_stopped(const ServerProgram& program, const ServeSettings& 
   if (!exposure.tls_cert.empty()) catch_reload_signal();
   auto worlds = worlds_of(program, settings);
   if (!worlds) return std::unexpected(worlds.error());
+  const auto storage = Storage::open(settings.data, {.retention = settings.retention, .report = log});
+  if (!storage) return std::unexpected(with_data_named(storage.error()));
   auto routes = routes_of(program, settings, log);
   if (!routes) return std::unexpected(routes.error());
-  const auto started = Runtime::start({.host = settings.listen.host,
-                                       .port = settings.listen.port,
-                                       .trusted_proxies = settings.trusted_proxies,
-                                       .limit_loopback = settings.limit_loopback,
-                                       .node = {.worlds = *std::move(worlds), .limits = settings.limits, .log = log},
-                                       .routes = *std::move(routes),
-                                       .exposure = exposure,
-                                       .certificates_file = settings.data / "certificates"});
+  const auto started = Runtime::start(
+      {.host = settings.listen.host,
+       .port = settings.listen.port,
+       .trusted_proxies = settings.trusted_proxies,
+       .limit_loopback = settings.limit_loopback,
+       .node = {.worlds = *std::move(worlds), .limits = settings.limits, .log = log, .relay = settings.relay},
+       .routes = *std::move(routes),
+       .exposure = exposure,
+       .certificates_file = settings.data / "certificates",
+       .storage = storage->get()});
   if (!started) return std::unexpected(with_option_named(started.error()));
 
   Runtime& runtime = **started;
@@ -118,7 +143,7 @@ Result<> serve_until_stopped(const ServerProgram& program, const ServeSettings& 
 int run_server(const ServerProgram& program, Arguments arguments) {
   int most_players = 1;
   for (const detail::GameType* type : program.games) most_players = std::max(most_players, type->max_players);
-  ServeSettings settings;
+  ServeSettings settings{.relay = program.relays};
   const CommandLine command = serve_command(program.name, settings, most_players);
   if (asks_for_help(arguments)) {
     std::cout << help_text(command);

@@ -12,6 +12,8 @@ struct ServerProgram {
   std::span<const detail::GameType* const> games;
   /// Served under a strict Content-Security-Policy, unless `--web` names others. May be empty.
   std::filesystem::path own_pages;
+  /// Without `--relay` or `--no-relay`.
+  bool relays = false;
 };
 
 /// Reads the options and serves until SIGINT or SIGTERM. Returns the exit status.

@@ -70,13 +70,55 @@ OptionValue public_quic_value(io::ListenAddress& target) {
           [&target](const OptionText& given) { return store(target, io::parse_partial_address(given.text)); }};
 }
 
+OptionValue opposite_value(bool& target) {
+  return {.read = [&target](const OptionText& given) {
+    bool value = false;
+    Result<> read = switch_value(value).read(given);
+    if (read) target = !value;
+    return read;
+  }};
+}
+
+OptionValue worlds_value(std::vector<std::string>& target) {
+  const auto read = [&target](const OptionText& given) -> Result<> {
+    target = split_list(given.text);
+    return {};
+  };
+  return {.placeholder = "WORLD[,WORLD...]", .read = read, .list = true};
+}
+
+std::vector<Option> log_options_of(ServeSettings& settings) {
+  Limits& limits = settings.limits;
+  const std::string relays = "Relay any game's inputs, for whoever connects";
+  return {
+      {"--relay", switch_value(settings.relay), settings.relay ? relays + ". This is the default" : relays},
+      {"--no-relay", opposite_value(settings.relay),
+       settings.relay ? "Don't relay" : "Don't relay. This is the default"},
+      {"--unlogged", worlds_value(settings.unlogged),
+       "Worlds whose rooms keep no log, and so have no replay and end with the server"},
+      {"--retention-days", integer_value(settings.retention.days, 0, 36500),
+       "An ended log is deleted after this long. 0 is never"},
+      {"--retention-megabytes", integer_value(settings.retention.megabytes, 0, 1000 * million),
+       "While all logs together take more, the oldest ended one is deleted. 0 is no limit"},
+      {"--max-log-bytes", integer_value(limits.max_log_bytes, 4096, std::int64_t{1} << 40),
+       "At this size a room goes on in a new log, and a relay session ends"},
+      {"--max-relay-sessions", integer_value(limits.max_relay_sessions, 1, million),
+       "The per-address limits on rooms count sessions too"},
+      {"--max-spectators", integer_value(limits.max_spectators, 0, million), "In one relay session"},
+      {"--max-relay-megabytes", integer_value(limits.max_relay_megabytes, 1, 1000 * million),
+       "The logs of all live relay sessions together. Past it, the largest ends"},
+      {"--max-checkpoint-bytes", integer_value(limits.max_checkpoint_bytes, 0, 64 << 20),
+       "A relay session with a larger state works, but a late joiner reads its log from the start"},
+  };
+}
+
 std::vector<Option> options_of(ServeSettings& settings, int most_players) {
   Limits& limits = settings.limits;
   Exposure& exposure = settings.exposure;
   return {
       {"--listen", listen_value(settings.listen),
        "Where to listen, on TCP and UDP. 0.0.0.0 lets other machines in, and [::] by IPv6 too; port 0 picks one"},
-      {"--data", path_value(settings.data, "DIR"), "The folder for what the server keeps"},
+      {"--data", path_value(settings.data, "DIR"), "The folder for the logs and keys. Each server needs its own"},
       {"--config", path_value(settings.config, "FILE"), "A TOML file of these options"},
       {"--admin-token", token_value(settings.admin_token),
        "Opens the admin routes. Without it, one is made and kept in the data folder"},
@@ -141,7 +183,9 @@ std::vector<Option> options_of(ServeSettings& settings, int most_players) {
 }  // namespace
 
 CommandLine serve_command(std::string name, ServeSettings& settings, int most_players) {
-  return {std::move(name), "Runs a game server until it gets SIGINT or SIGTERM.", options_of(settings, most_players),
+  std::vector<Option> options = options_of(settings, most_players);
+  std::ranges::move(log_options_of(settings), std::back_inserter(options));
+  return {std::move(name), "Runs a game server until it gets SIGINT or SIGTERM.", std::move(options),
           "Each option is also a variable and a key in the config file: --tick-rate is TICKLINE_TICK_RATE and\n"
           "tick_rate. A flag beats a variable, which beats the file. A relative path in the file starts from\n"
           "the file's folder. A TIME is written as 500ms, 10s, 2m, 1h or plain seconds."};

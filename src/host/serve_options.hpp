@@ -4,6 +4,7 @@
 
 #include "host/command_line.hpp"
 #include "host/exposure.hpp"
+#include "io/files/disk_options.hpp"
 
 namespace tickline {
 
@@ -21,6 +22,10 @@ struct ServeSettings {
   /// For these two, 0 is each game's own.
   int tick_rate = 0;
   int max_players = 0;
+  bool relay = false;
+  /// The worlds whose rooms keep no log.
+  std::vector<std::string> unlogged;
+  io::Retention retention;
   Limits limits;
   Exposure exposure;
 };

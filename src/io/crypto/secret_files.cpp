@@ -27,6 +27,7 @@ constexpr std::size_t max_file_bytes = 16384;
 constexpr std::size_t min_token_size = 16;
 constexpr std::string_view token_kind = "tickline-admin-token";
 constexpr std::string_view key_kind = "tickline-player-key";
+constexpr std::string_view server_key_kind = "tickline-server-key";
 
 std::unexpected<Error> file_error(std::string_view action, const fs::path& path, int error) {
   const bool forbidden = error == EACCES || error == EPERM || error == EROFS;
@@ -140,6 +141,16 @@ Result<std::string> read_secret(const File& file, const fs::path& path, std::str
   return secret;
 }
 
+Result<SecretKey> read_key(const File& file, const fs::path& path, std::string_view kind) {
+  const auto secret = read_secret(file, path, kind);
+  if (!secret) return std::unexpected(secret.error());
+  const auto bytes = from_hex(*secret);
+  SecretKey key{};
+  if (!bytes || bytes->size() != key.size()) return damaged_secret(path, "the key should be 64 hex digits");
+  std::ranges::copy(*bytes, key.begin());
+  return key;
+}
+
 fs::path home_folder() {
   if (const char* home = secure_getenv("HOME"); home != nullptr && *home != '\0') return home;
   passwd entry{};
@@ -185,6 +196,13 @@ Result<std::string> load_or_create_admin_token(const fs::path& data_folder) {
   return token;
 }
 
+Result<SecretKey> load_or_create_server_key(const fs::path& data_folder) {
+  const fs::path path = data_folder / "server-key";
+  const auto file = open_or_create(path, server_key_kind);
+  if (!file) return std::unexpected(file.error());
+  return read_key(*file, path, server_key_kind);
+}
+
 KeyLease::KeyLease(File lock, const SecretKey& key) : lock_(std::move(lock)), key_(key) {}
 
 Result<KeyLease> KeyLease::acquire(const fs::path& folder) {
@@ -198,13 +216,9 @@ Result<KeyLease> KeyLease::acquire(const fs::path& folder) {
       if (errno == EWOULDBLOCK) continue;
       return file_error("lock", path, errno);
     }
-    const auto secret = read_secret(*file, path, key_kind);
-    if (!secret) return std::unexpected(secret.error());
-    const auto bytes = from_hex(*secret);
-    SecretKey key{};
-    if (!bytes || bytes->size() != key.size()) return damaged_secret(path, "the key should be 64 hex digits");
-    std::ranges::copy(*bytes, key.begin());
-    return KeyLease(std::move(*file), key);
+    const auto key = read_key(*file, path, key_kind);
+    if (!key) return std::unexpected(key.error());
+    return KeyLease(std::move(*file), *key);
   }
   return fail("keys_in_use", fmt::format("all {} player keys in {} are in use; close some games, or use another folder",
                                          max_keys, folder.string()));

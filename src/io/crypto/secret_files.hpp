@@ -18,6 +18,9 @@ namespace tickline::io {
 /// The token in `<data_folder>/admin-token`, made on first use.
 Result<std::string> load_or_create_admin_token(const std::filesystem::path& data_folder);
 
+/// The key in `<data_folder>/server-key`, which signs logs, made on first use. The folder exists.
+Result<SecretKey> load_or_create_server_key(const std::filesystem::path& data_folder);
+
 /// What follows the first line, up to 16 KB. Nothing if there is no such file.
 Result<std::optional<std::string>> read_secret_text(const std::filesystem::path& path, std::string_view kind);
 /// Makes the file and its folder, or takes the place of the file that is there.

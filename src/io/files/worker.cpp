@@ -1,0 +1,61 @@
+#include "io/files/worker.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+
+namespace tickline::io {
+
+Worker::Worker(Routine routine, std::function<void()> last) {
+  // The thread inherits a full mask, so that signals wake the caller's thread instead.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  thread_ = std::thread([this, routine = std::move(routine), last = std::move(last)] {
+    close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_UNSHARE);
+    run(routine ? routine : [] { return Duration(24h); });
+    if (last) last();
+  });
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+Worker::~Worker() {
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  lock.unlock();
+  changed_.notify_one();
+  thread_.join();
+}
+
+void Worker::post(std::function<void()> job) {
+  std::unique_lock lock(mutex_);
+  jobs_.push_back(std::move(job));
+  lock.unlock();
+  changed_.notify_one();
+}
+
+std::size_t Worker::backlog() const {
+  const std::lock_guard lock(mutex_);
+  return jobs_.size();
+}
+
+void Worker::run(const Routine& routine) {
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point due = Clock::now();
+  while (true) {
+    if (Clock::now() >= due) {
+      const Duration rest = routine();
+      due = Clock::now() + rest;
+    }
+    std::unique_lock lock(mutex_);
+    if (!changed_.wait_until(lock, due, [&] { return stopping_ || !jobs_.empty(); })) continue;
+    if (stopping_) return;
+    const std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    job();
+  }
+}
+
+}  // namespace tickline::io
