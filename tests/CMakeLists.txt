@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(core)
+add_subdirectory(relay)
 add_subdirectory(rollback)
 if(NOT TICKLINE_CORE_ONLY)
   foreach(suite compile_errors cost host io p2p text)

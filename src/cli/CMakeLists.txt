@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 # Apart from the program, so that tests can link it.
 add_library(tickline_cli STATIC bot.cpp bots.cpp crowd.cpp games.cpp gap_histogram.cpp simulate.cpp update_meter.cpp)
 target_sources(tickline_cli PRIVATE record_file.cpp)
+target_sources(tickline_cli PRIVATE relay_bot.cpp room_bot.cpp)
 tickline_configure(tickline_cli)
 target_include_directories(tickline_cli PRIVATE "${TICKLINE_ROOT}/examples")
 target_link_libraries(tickline_cli PUBLIC tickline_host tickline_sim fmt::fmt PRIVATE nlohmann_json::nlohmann_json)

@@ -2,10 +2,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/crowd.hpp"
+#include "cli/games.hpp"
 #include "host/clock.hpp"
 #include "host/process.hpp"
 #include "host/report.hpp"
 #include "io/text/strings.hpp"
+#include "relay/packets.hpp"
 
 namespace tickline::cli {
 namespace {
@@ -38,10 +40,10 @@ CommandLine bots_command(BotsSettings& settings) {
       "tickline bots",
       "Fills new rooms with real clients, lets them play, and reports what they received.",
       {{"URL", servers_value(plan.servers), "The servers' HTTP or HTTPS addresses. Rooms are spread over them", true},
-       {"--world", name_value(plan.world), "The world to play, such as plaza", true},
+       {"--world", name_value(plan.world), "The world to play, such as plaza or arena-relay", true},
        {"--rooms", integer_value(plan.rooms, 1, max_bots), "Rooms to open"},
        {"--players", integer_value(plan.players, 1, detail::max_room_capacity), "Bots in each room, and its capacity"},
-       {"--join", name_value(plan.room_id), "The id of a room to join, in place of opening one"},
+       {"--join", name_value(plan.room_id), "The id of a room or relay session to join, in place of opening one"},
        {"--seconds", duration_value(settings.length, 100ms, 720h), "How long to play once all are connected"},
        {"--transport", choice_value(settings.transport, {"websocket", "quic", "auto"}, {}),
         "How to connect. Only auto falls back from QUIC to WebSocket"},
@@ -49,28 +51,29 @@ CommandLine bots_command(BotsSettings& settings) {
         "The certificate authorities to trust, in place of the system's"},
        {"--inputs", path_value(settings.inputs, "FILE.csv"),
         "Recorded controls: the columns tick, player and any input fields. Without it, bots run in circles"}},
-      "Ctrl-C ends early, with the report so far. The exit status is 1 after a decode error."};
+      "Ctrl-C ends early, with the report so far. The exit status is 1 after a decode error or a desync."};
 }
 
 struct Totals {
   void add(const Bot& bot, TimePoint end) {
-    const Stats stats = bot.core().stats();
     const Bot::Counts counts = bot.counts();
-    if (bot.core().link().status() == Status::connected) ++connected;
+    if (bot.link().status() == Status::connected) ++connected;
     if (bot.transport() == TransportKind::quic) ++on_quic;
     updates += bot.meter().updates();
     bytes_down += counts.bytes_down;
     bytes_up += counts.bytes_up;
     reconnects += counts.reconnects;
     seats_lost += counts.seats_lost;
-    decode_errors += stats.decode_errors;
-    ping_ms += stats.ping_ms;
+    decode_errors += bot.link().totals().malformed;
+    desyncs += counts.desyncs;
+    checksums_agreed += counts.checksums_agreed;
+    ping_ms += to_milliseconds(bot.link().round_trip());
     longest_gap = std::max(longest_gap, bot.meter().longest_gap(end));
     if (const auto rate = bot.meter().ticks_per_second()) {
       tick_rates += *rate;
       ++tick_rate_count;
     }
-    if (bot.core().link().error()) trouble = bot.core().link().error()->message;
+    if (bot.link().error()) trouble = bot.link().error()->message;
   }
 
   std::uint64_t connected = 0;
@@ -81,6 +84,8 @@ struct Totals {
   std::uint64_t reconnects = 0;
   std::uint64_t seats_lost = 0;
   std::uint64_t decode_errors = 0;
+  std::uint64_t desyncs = 0;
+  std::uint64_t checksums_agreed = 0;
   double ping_ms = 0;
   Duration longest_gap{};
   double tick_rates = 0;
@@ -88,10 +93,10 @@ struct Totals {
   std::string trouble = "the server is silent";
 };
 
-Report report_of(const Crowd& crowd, TimePoint start, TimePoint end) {
-  const std::deque<Bot>& bots = crowd.bots();
+Report report_of(const Crowd& crowd, bool relayed, TimePoint start, TimePoint end) {
+  const auto& bots = crowd.bots();
   Totals totals;
-  for (const Bot& bot : bots) totals.add(bot, end);
+  for (const auto& bot : bots) totals.add(*bot, end);
   if (totals.connected < bots.size()) {
     notify(fmt::format("{} of {} bots were not connected at the end: {}", bots.size() - totals.connected, bots.size(),
                        io::printable(totals.trouble)));
@@ -116,10 +121,24 @@ Report report_of(const Crowd& crowd, TimePoint start, TimePoint end) {
                  {"decode_errors", totals.decode_errors},
                  {"reconnects", totals.reconnects},
                  {"seats_lost", totals.seats_lost}}};
+  if (relayed)
+    report.figures.insert(report.figures.end(),
+                          {{"desyncs", totals.desyncs}, {"checksums_agreed", totals.checksums_agreed}});
+  if (totals.desyncs != 0) report.error = {"desync", "the players' states differed; run sync-test to find the cause"};
   if (totals.decode_errors != 0) {
     report.error = {"decode_error", fmt::format("the bots could not decode {} packets", totals.decode_errors)};
   }
   return report;
+}
+
+/// The relay knows no game, so a world named GAME-relay is one that the bots bring along.
+Result<> find_relayed_game(CrowdPlan& plan) {
+  const auto games = built_in_games();
+  const auto type = std::ranges::find(games, plan.world, [](const auto* each) { return each->name + "-relay"; });
+  if (type == games.end()) return {};
+  if (const int most = std::min((*type)->max_players, relay::max_players); std::cmp_greater(plan.players, most))
+    return fail(usage_error, fmt::format("--players: {} takes from 1 to {} players", plan.world, most));
+  return store(plan.relayed, Game::from(**type));
 }
 
 Result<Report> play(const BotsSettings& settings) {
@@ -130,6 +149,7 @@ Result<Report> play(const BotsSettings& settings) {
                             plan.rooms * plan.players, max_bots));
   }
   if (!plan.room_id.empty() && plan.rooms != 1) return fail(usage_error, "--join names one room; leave out --rooms");
+  if (const auto found = find_relayed_game(plan); !found) return std::unexpected(found.error());
   if (settings.transport == "websocket") plan.transport = TransportKind::websocket;
   if (settings.transport == "quic") plan.transport = TransportKind::quic;
   if (!settings.ca_file.empty()) {
@@ -149,7 +169,7 @@ Result<Report> play(const BotsSettings& settings) {
                      to_seconds(settings.length)));
   const TimePoint start = current_time();
   const TimePoint end = crowd.play(start, settings.length);
-  return report_of(crowd, start, end);
+  return report_of(crowd, plan.relayed.has_value(), start, end);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "host/clock.hpp"
 #include "host/process.hpp"
 #include "host/report.hpp"
+#include "io/crypto/sodium.hpp"
 #include "io/text/strings.hpp"
 
 namespace tickline::cli {
@@ -37,22 +38,30 @@ Result<> Crowd::gather() {
   return {};
 }
 
-Crowd::Arrival Crowd::send_bot_to(const Place& place) {
+std::unique_ptr<Bot> Crowd::make_bot(const Place& place) {
+  const Destination server{server_of(place), plan_.transport, plan_.authorities};
+  const std::size_t number = place.room * plan_.players + place.player;
+  if (plan_.relayed) {
+    const std::string session = place.room_id.empty() ? "bots-" + to_hex(io::random_secret_key()) : place.room_id;
+    const int capacity = plan_.room_id.empty() ? static_cast<int>(plan_.players) : 0;
+    return make_relay_bot(loop_, server, *plan_.relayed, session, capacity, number);
+  }
   const JoinRequest request{.mode = place.room_id.empty() ? JoinMode::create : JoinMode::join,
                             .world = plan_.world,
                             .room = place.room_id,
                             .capacity = plan_.players};
-  const Destination server{server_of(place), plan_.transport, plan_.authorities};
-  Bot& bot = bots_.emplace_back(loop_, server, request, place.room * plan_.players + place.player);
-  return {place, &bot, current_time() + arrival_patience};
+  return make_room_bot(loop_, server, request, number);
+}
+
+Crowd::Arrival Crowd::send_bot_to(const Place& place) {
+  return {place, bots_.emplace_back(make_bot(place)).get(), current_time() + arrival_patience};
 }
 
 Result<bool> Crowd::check_on(const Arrival& arrival) {
   const auto& [place, bot, deadline] = arrival;
-  const ClientCore& core = bot->core();
-  if (!bot->has_snapshot()) {
-    if (!core.link().error() && current_time() < deadline) return false;
-    const Error error = core.link().error().value_or(Error{"timeout", "the server sent no snapshot in 20 seconds"});
+  if (!bot->playing()) {
+    if (!bot->link().error() && current_time() < deadline) return false;
+    const Error error = bot->link().error().value_or(Error{"timeout", "the server sent no state in 20 seconds"});
     const io::Url& server = server_of(arrival.place);
     return fail(error.code, fmt::format("can't {} at {}: {}",
                                         place.room_id.empty() ? fmt::format("open a room for {} players", plan_.players)
@@ -60,24 +69,24 @@ Result<bool> Crowd::check_on(const Arrival& arrival) {
                                         io::host_and_port(server.host, server.port), io::printable(error.message)));
   }
 
-  Script& script = scripts_[core.model()->schema_hash()];
+  Script& script = scripts_[bot->model().schema_hash()];
   if (!script.steering) {
     if (plan_.inputs != nullptr) {
-      const auto fitted = store(script.recording, plan_.inputs->fit_to(*core.model()));
+      const auto fitted = store(script.recording, plan_.inputs->fit_to(bot->model()));
       if (!fitted) return std::unexpected(fitted.error());
       if (!script.recording.notice.empty()) notify(script.recording.notice);
     }
-    script.steering.emplace(core.model()->input(), plan_.inputs != nullptr ? &script.recording.inputs : nullptr);
+    script.steering.emplace(bot->model().input(), plan_.inputs != nullptr ? &script.recording.inputs : nullptr);
   }
   bot->steer_by(*script.steering);
   for (std::size_t player = 1; place.player == 0 && player < plan_.players; ++player) {
-    vacancies_.push_back({place.room, player, core.welcome().room});
+    vacancies_.push_back({place.room, player, bot->room()});
   }
   return true;
 }
 
 TimePoint Crowd::play(TimePoint start, Duration length) {
-  for (Bot& bot : bots_) bot.start_measuring(start, gaps_);
+  for (const auto& bot : bots_) bot->start_measuring(start, gaps_);
   const TimePoint end = start + length;
   while (!stop_requested() && current_time() < end) run_frames(end);
   return current_time();
@@ -86,7 +95,7 @@ TimePoint Crowd::play(TimePoint start, Duration length) {
 void Crowd::run_frames(TimePoint deadline) {
   const TimePoint now = current_time();
   TimePoint next_frame = deadline;
-  for (Bot& bot : bots_) next_frame = std::min(next_frame, bot.update(now));
+  for (const auto& bot : bots_) next_frame = std::min(next_frame, bot->update(now));
   loop_.run_until(std::min(deadline, std::max(next_frame, now + min_sleep)));
 }
 

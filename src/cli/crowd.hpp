@@ -15,9 +15,11 @@ struct CrowdPlan {
   /// Null is the system's.
   std::shared_ptr<const io::Trust> authorities;
   std::string world;
+  /// Set for a world on the relay, where the bots run the game themselves.
+  std::optional<Game> relayed;
   std::size_t rooms = 1;
   std::size_t players = 4;
-  /// A room to join in place of opening one. May be empty.
+  /// A room or relay session to join in place of opening one. May be empty.
   std::string room_id;
   /// May be null. It outlives the crowd.
   const InputsFile* inputs = nullptr;
@@ -28,12 +30,12 @@ class Crowd {
  public:
   explicit Crowd(CrowdPlan plan) : plan_(std::move(plan)) {}
 
-  /// Opens the rooms and fills them, until every bot has a snapshot. Fails at the first refusal or lost connection.
+  /// Opens the rooms and fills them, until every bot is playing. Fails at the first refusal or lost connection.
   Result<> gather();
   /// Measures the bots from now on while they play, and returns the time at which they stopped.
   TimePoint play(TimePoint start, Duration length);
 
-  const std::deque<Bot>& bots() const { return bots_; }
+  const std::vector<std::unique_ptr<Bot>>& bots() const { return bots_; }
   const GapHistogram& gaps() const { return gaps_; }
 
  private:
@@ -54,6 +56,7 @@ class Crowd {
   };
 
   const io::Url& server_of(const Place& place) const { return plan_.servers[place.room % plan_.servers.size()]; }
+  std::unique_ptr<Bot> make_bot(const Place& place);
   Arrival send_bot_to(const Place& place);
   /// True once the bot is in, and steered.
   Result<bool> check_on(const Arrival& arrival);
@@ -62,7 +65,7 @@ class Crowd {
   CrowdPlan plan_;
   io::ClientLoop loop_;
   GapHistogram gaps_;
-  std::deque<Bot> bots_;
+  std::vector<std::unique_ptr<Bot>> bots_;
   std::deque<Place> vacancies_;
   /// By schema, since servers may run different versions of a world.
   std::map<std::uint64_t, Script> scripts_;

@@ -7,7 +7,9 @@
 #include "cli/games.hpp"
 #include "cli/record_file.hpp"
 #include "host/recording.hpp"
+#include "relay/packets.hpp"
 #include "sim/p2p.hpp"
+#include "sim/relay.hpp"
 
 namespace tickline::cli {
 namespace {
@@ -41,11 +43,12 @@ Option only_for(const std::string& model, SimulateSettings& settings, Option opt
 CommandLine simulate_command(SimulateSettings& settings) {
   std::vector<std::string> games;
   for (const detail::GameType* type : built_in_games()) games.emplace_back(type->name);
-  const OptionValue players{"N", "1 to the game's most, and 2 to 16 for p2p; default " + settings.players,
-                            [&](const OptionText& given) {
-                              settings.players = given.text;
-                              return Result<>();
-                            }};
+  const OptionValue players{
+      "N", "1 to the game's most, up to 64 for relay, and 2 to 16 for p2p; default " + settings.players,
+      [&](const OptionText& given) {
+        settings.players = given.text;
+        return Result<>();
+      }};
   const OptionValue drops{"PLAYER@TICK", "may be repeated",
                           [&](const OptionText& given) {
                             settings.drops = split_list(given.text);
@@ -56,7 +59,7 @@ CommandLine simulate_command(SimulateSettings& settings) {
   return {
       "tickline simulate",
       "Plays a game over a seeded network in virtual time, and checks each state that a player ends up with.",
-      {{"--model", choice_value(settings.model, {"authoritative", "p2p"}, {"relay"}), "The network model"},
+      {{"--model", choice_value(settings.model, {"authoritative", "relay", "p2p"}, {}), "The network model"},
        {"--game", choice_value(settings.game, games, {"robots"}), "The game", true},
        {"--players", players, "Players in the room"},
        {"--ticks", integer_value(run.ticks, 1, max_ticks), "Ticks to run"},
@@ -108,7 +111,9 @@ Result<P2PRun> run_of(const SimulateSettings& settings) {
   const bool p2p = settings.model == "p2p";
   const auto* type = *std::ranges::find(built_in_games(), settings.game, &detail::GameType::name);
   if (const auto made = store(run.game, Game::from(*type)); !made) return std::unexpected(made.error());
-  const int most_players = p2p ? std::min(type->max_players, rollback::max_players) : type->max_players;
+  int most_players = type->max_players;
+  if (p2p) most_players = std::min(most_players, rollback::max_players);
+  if (settings.model == "relay") most_players = std::min(most_players, relay::max_players);
   if (const auto read = store(run.players, read_integer(settings.players, p2p ? 2 : 1, most_players)); !read) {
     return fail(usage_error, "--players: " + read.error().message);
   }
@@ -144,6 +149,27 @@ Report report_of(const AuthoritativeReport& found) {
   return report;
 }
 
+Report report_of(const RelayReport& found) {
+  Report report{{{"ticks", static_cast<std::uint64_t>(found.ticks)},
+                 {"states_compared", found.states_compared},
+                 {"mismatches", found.mismatches},
+                 {"final_checksum", fmt::format("{:016x}", found.final_checksum)},
+                 {"stalled_ticks", found.stalled_ticks},
+                 {"bytes_down_per_client_s", found.bytes_down_per_client_s},
+                 {"bytes_up_per_client_s", found.bytes_up_per_client_s},
+                 {"decode_errors", found.decode_errors},
+                 {"inputs_replaced", found.inputs_replaced},
+                 {"resimulated_per_tick", found.resimulated_per_tick},
+                 {"log_bytes", found.log_bytes},
+                 {"clients_connected", found.clients_connected}}};
+  if (found.mismatches != 0) {
+    report.error = {"mismatch", "a client's state differs from a plain run of the log: " + found.first_mismatch};
+  } else if (found.decode_errors != 0) {
+    report.error = {"decode_error", fmt::format("clients could not decode {} packets", found.decode_errors)};
+  }
+  return report;
+}
+
 Report report_of(const P2PReport& found) {
   Report report{{{"ticks", static_cast<std::uint64_t>(found.ticks)},
                  {"states_compared", found.states_compared},
@@ -167,6 +193,12 @@ Result<Report> run_model(const std::string& model, const P2PRun& run) {
   if (model == "p2p") {
     const auto found = simulate_p2p(run);
     if (!found) return fail(usage_error, found.error().message);
+    return report_of(*found);
+  }
+  if (model == "relay") {
+    const auto found = simulate_relay(run);
+    if (!found)
+      return fail(found.error().code == "bad_option" ? usage_error : found.error().code, found.error().message);
     return report_of(*found);
   }
   const auto found = simulate_authoritative(run);

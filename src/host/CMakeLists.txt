@@ -11,6 +11,11 @@ target_sources(tickline_host PRIVATE discovery.cpp exposure.cpp gate.cpp meeting
 target_sources(tickline_host PRIVATE report.cpp storage.cpp sync_test_command.cpp)
 tickline_configure(tickline_host)
 target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_files tickline_io_quic tickline_io_text
+target_sources(tickline_host PRIVATE report.cpp sync_test_command.cpp)
+target_sources(tickline_host PRIVATE relay_client.cpp)
+tickline_configure(tickline_host)
+target_link_libraries(tickline_host PUBLIC tickline_relay_client)
+target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_quic tickline_io_text
                              tickline_input_recording tickline_p2p
                       PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 

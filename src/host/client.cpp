@@ -1,8 +1,8 @@
 #include <tickline/client.hpp>
 
+#include "host/client_config.hpp"
 #include "host/clock.hpp"
 #include "host/socket_client.hpp"
-#include "io/crypto/secret_files.hpp"
 #include "replication/view_changes.hpp"
 
 namespace tickline::detail {
@@ -21,23 +21,13 @@ Result<JoinRequest> request_of(const GameType& type, const ClientConfig& config)
   return request;
 }
 
-Result<Destination> destination_of(const ClientConfig& config) {
-  const auto url = io::parse_url(config.url);
-  if (!url) return std::unexpected(url.error());
-  if (config.ca_file.empty()) return Destination{*url, config.transport};
-  const auto authorities = io::Trust::by_chain(config.ca_file);
-  if (!authorities) return std::unexpected(authorities.error());
-  return Destination{*url, config.transport, *authorities};
-}
-
 }  // namespace
 
 struct AnyClient::Parts {
-  Parts(const Game& running, const Destination& server, JoinRequest request, std::optional<io::KeyLease> kept,
-        const SecretKey& key)
+  Parts(const Game& running, const Destination& server, JoinRequest request, PlayerKey key)
       : game(running),
-        lease(std::move(kept)),
-        socket(loop, server, key, {.request = std::move(request), .game = running}),
+        lease(std::move(key.lease)),
+        socket(loop, server, key.secret, {.request = std::move(request), .game = running}),
         world(running),
         input(running.model->input().size()) {}
 
@@ -58,16 +48,9 @@ Result<AnyClient> AnyClient::start(const GameType& type, const ClientConfig& con
   const auto request = request_of(type, config);
   if (!request) return std::unexpected(request.error());
 
-  std::optional<io::KeyLease> lease;
-  SecretKey key = config.secret_key.value_or(SecretKey{});
-  if (!config.secret_key) {
-    auto acquired = io::KeyLease::acquire(config.key_folder.empty() ? io::KeyLease::default_folder()
-                                                                    : std::filesystem::path(config.key_folder));
-    if (!acquired) return std::unexpected(acquired.error());
-    key = acquired->key();
-    lease = *std::move(acquired);
-  }
-  AnyClient client(std::make_unique<Parts>(*game, *server, *request, std::move(lease), key));
+  auto key = key_of(config);
+  if (!key) return std::unexpected(key.error());
+  AnyClient client(std::make_unique<Parts>(*game, *server, *request, *std::move(key)));
   client.set_network_conditions(config.network);
   return client;
 }

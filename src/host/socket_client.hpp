@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/addressing.hpp"
 #include "host/socket_dialer.hpp"
-#include "io/crypto/sodium.hpp"
 #include "replication/client_core.hpp"
 
 namespace tickline {

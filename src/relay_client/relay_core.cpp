@@ -87,7 +87,7 @@ void RelayCore::start_over(LogHeader header, const relay::Read& read) {
   own_.forget_the_past();
   watch_ = {setup_.tick_rate, *hasher_};
   head_.reset();
-  playing_ = caught_up_ = round_over_ = false;
+  playing_ = caught_up_ = round_over_ = must_move_on_ = false;
 }
 
 bool RelayCore::handle_snapshot(Bytes packet, TimePoint now) {

@@ -132,6 +132,7 @@ class RelayCore : private ClientLink::Listener {
   bool playing_ = false;
   bool caught_up_ = false;
   bool round_over_ = false;
+  bool must_move_on_ = false;
   double fraction_ = 0;
   RelayStats stats_;
   std::deque<RelayEvent> events_;

@@ -15,10 +15,7 @@ constexpr TickNumber report_seconds = 2;
 
 void RelayCore::update(TimePoint now) {
   // A frame later, so that the program has seen the round's last state.
-  if (round_over_ && !log_id_.empty()) {
-    log_id_.clear();
-    link_.move_on(now);
-  }
+  if (std::exchange(must_move_on_, false)) link_.move_on(now);
   link_.update(now);
   keep_reading(now);
   if (!follower_ || round_over_ || link_.status() == Status::closed) return;
@@ -105,7 +102,7 @@ void RelayCore::play(const Roster& log, TimePoint now) {
   if (current && !std::exchange(caught_up_, true)) add_event({.kind = RelayEventKind::caught_up});
   if (confirmed_tick() == last && head_ && head_->head.tick == last) {
     vouch(now);
-    round_over_ = true;
+    round_over_ = must_move_on_ = true;
     add_event({.kind = RelayEventKind::round_over});
   }
 }

@@ -1,5 +1,6 @@
 add_library(tickline_sim STATIC authoritative.cpp fake_peer_crypto.cpp peer_network.cpp pipe.cpp simulated_program.cpp simulation.cpp state_check.cpp)
 target_sources(tickline_sim PRIVATE p2p.cpp simulated_peer.cpp)
 target_sources(tickline_sim PRIVATE disk.cpp recording.cpp)
+target_sources(tickline_sim PRIVATE relay.cpp simulated_relay_client.cpp)
 tickline_configure(tickline_sim CORE)
 target_link_libraries(tickline_sim PUBLIC tickline_node tickline_session tickline_relay_client)
