@@ -36,7 +36,7 @@ struct Scribe {
     for (std::size_t index = 0; index < controls.size(); ++index) {
       const auto seat = static_cast<Seat>(index);
       bool taken = writer().roster().has(seat);
-      if (random.chance(taken ? 0.01 : 0.2)) {
+      if (random.chance(Fixed{taken ? 1 : 20} / 100)) {
         events.push_back({seat, taken ? SeatChange::leave : SeatChange::join, FakeSigner(index + 1).public_key()});
         taken = !taken;
       }

@@ -110,6 +110,7 @@ TEST(Relay, PlayersDropInAndOut) {
   leaver.send_note(server.sim.now());
   leaver.core().leave(server.sim.now());
   dropper.client().break_connection();
+  server.run_for(5ms);
   dropper.client().cut = true;
   server.run_for(1s);
   EXPECT_THAT(stayer.counts_of(leaver), ::testing::FieldsAre(1, 1, 0, 1, 1, 5, 0, false));
