@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/games.hpp"
+#include "host/replay_command.hpp"
 #include "host/serve.hpp"
 #include "host/sync_test_command.hpp"
 #include "io/text/strings.hpp"
@@ -27,6 +28,8 @@ int run_serve(Arguments arguments) {
 
 int run_sync_test(Arguments arguments) { return run_sync_test_command("tickline", built_in_games(), arguments); }
 
+int run_replay(Arguments arguments) { return run_replay_command("tickline", built_in_games(), arguments); }
+
 struct Subcommand {
   std::string_view name;
   std::string_view summary;
@@ -36,6 +39,7 @@ struct Subcommand {
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"serve", "Run a server with the built-in worlds and their pages", run_serve},
     {"bots", "Load a server with clients that play by themselves", run_bots},
+    {"replay", "Run a logged match again, and check its checksums", run_replay},
     {"simulate", "Check a game over a simulated network, in virtual time", run_simulate},
     {"sync-test", "Check that rollbacks change nothing in a game", run_sync_test},
 });

@@ -9,6 +9,7 @@ add_library(
   server.cpp settings_sources.cpp socket_client.cpp)
 target_sources(tickline_host PRIVATE discovery.cpp exposure.cpp gate.cpp meeting_service.cpp socket_dialer.cpp sockets.cpp)
 target_sources(tickline_host PRIVATE report.cpp storage.cpp sync_test_command.cpp)
+target_sources(tickline_host PRIVATE replay_command.cpp)
 tickline_configure(tickline_host)
 target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_files tickline_io_quic tickline_io_text
 target_sources(tickline_host PRIVATE report.cpp sync_test_command.cpp)

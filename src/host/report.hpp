@@ -9,7 +9,7 @@ namespace tickline {
 
 struct Figure {
   std::string key;
-  std::variant<std::uint64_t, double, std::string> value;
+  std::variant<std::uint64_t, double, std::string, bool> value;
 };
 
 /// What a command has found.

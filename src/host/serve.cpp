@@ -9,6 +9,7 @@
 
 #include "host/line_writer.hpp"
 #include "host/process.hpp"
+#include "host/replay_command.hpp"
 #include "host/runtime.hpp"
 #include "host/serve_options.hpp"
 #include "host/settings_sources.hpp"
@@ -168,8 +169,12 @@ int detail::serve(std::span<const GameType* const> games, int argc, const char* 
   const Arguments arguments(argv + 1, argv + argc);
   if (!arguments.empty() && std::string_view(arguments.front()) == "sync-test")
     return run_sync_test_command(name, games, arguments.subspan(1));
+  if (!arguments.empty() && std::string_view(arguments.front()) == "replay")
+    return run_replay_command(name, games, arguments.subspan(1));
   const int status = run_server({name, games}, arguments);
-  if (asks_for_help(arguments)) std::cout << "\n`" << name << " sync-test` checks that the game is fit for rollback.\n";
+  if (asks_for_help(arguments))
+    std::cout << "\n`" << name << " sync-test` checks that the game is fit for rollback.\n`" << name
+              << " replay LOG` runs a logged match again.\n";
   return status;
 }
 

@@ -43,6 +43,7 @@ class GameRunner final : private detail::MessageSink {
   const RunnerConfig& config() const { return config_; }
   /// Null until a frame has run.
   const void* object() const { return has_run_ ? instance_.object() : nullptr; }
+  const Frame& frame() const { return state_.frame; }
   Bytes state() const { return bytes_; }
   std::uint64_t checksum() const { return checksum_; }
   /// Of all that the last step sent, to anyone.

@@ -50,7 +50,8 @@ void MatchRecorder::open_log() {
   const Game& game = runner_->inputs().game();
   const FrameNumber first = next_.value_or(0);
   auto opened = open_({.model = NetcodeModel::p2p,
-                       .game = game.type->name,
+                       .game = game.type->name.substr(0, max_log_name_bytes),
+                       .game_version = game.type->version,
                        .schema_hash = game.model->schema_hash(),
                        .seed = runner_->config().seed,
                        .tick_rate = runner_->config().tick_rate,

@@ -1,0 +1,79 @@
+#include "playback/replayed_game.hpp"
+
+#include "playback/peer_game.hpp"
+#include "playback/room_game.hpp"
+#include "playback/schema_game.hpp"
+
+namespace tickline {
+namespace {
+
+template <class Rules>
+class ReplayedRules final : public ReplayedSchemaGame {
+ public:
+  template <class... Arguments>
+  explicit ReplayedRules(const Arguments&... arguments) : rules_(arguments...) {}
+
+  LoggedGame& rules() override { return rules_; }
+  const Frame& frame() const override { return rules_.frame(); }
+
+ private:
+  Rules rules_;
+};
+
+class ReplayedRoom final : public ReplayedSchemaGame {
+ public:
+  explicit ReplayedRoom(const Game& game) : room_(game) {}
+
+  LoggedGame& rules() override { return room_; }
+  const Frame& frame() const override { return room_.frame(); }
+  std::uint64_t checksum() override { return room_.checksum(); }
+  Result<> handle_note(Bytes note) override { return room_.handle_note(note); }
+
+  Result<Taken> take_checkpoint(Bytes checkpoint) override {
+    BitReader in(checkpoint);
+    const auto kind = read_checkpoint_kind(in);
+    if (!kind) return std::unexpected(kind.error());
+    auto state = room_.read_state(in);
+    if (!state) return std::unexpected(state.error());
+    const bool origin = *kind == CheckpointKind::origin;
+    // With less of the past than the room had, lag compensation would decide otherwise.
+    if (!origin && state->frames.size() < frames_within(room_.settings().max_view_lag)) return Taken::not_taken;
+    room_.restore(*std::move(state));
+    return origin ? Taken::origin : Taken::routine;
+  }
+
+ private:
+  RoomGame room_;
+};
+
+}  // namespace
+
+std::uint64_t ReplayedGame::checksum() { return rollback::quick_checksum(rules().save()); }
+
+Result<ReplayedGame::Taken> ReplayedGame::take_checkpoint(Bytes checkpoint) {
+  if (rules().load(checkpoint)) return Taken::routine;
+  return fail("log_invalid", "a checkpoint is not a state of this game");
+}
+
+Result<std::unique_ptr<ReplayedSchemaGame>> ReplayedSchemaGame::for_log(const Game& game, const LogHeader& header) {
+  const detail::GameType& type = *game.type;
+  if (header.game != type.name.substr(0, max_log_name_bytes)) {
+    return fail("game_mismatch", "the log is of the game " + quoted_text(header.game) + ", not of " +
+                                     quoted_text(type.name) + "; replay it with its own game");
+  }
+  if (header.game_version != type.version) {
+    return fail("version_mismatch", "the log is of version " + quoted_text(header.game_version) + " of " +
+                                        quoted_text(type.name) + ", and this is " + quoted_text(type.version) +
+                                        "; use the build that played it");
+  }
+  if (header.model == NetcodeModel::authoritative) return std::make_unique<ReplayedRoom>(game);
+  if (header.model == NetcodeModel::p2p) return std::make_unique<ReplayedRules<PeerGame>>(game);
+  return std::make_unique<ReplayedRules<SchemaGame>>(game, header.capacity);
+}
+
+std::string_view name_of(NetcodeModel model) {
+  if (model == NetcodeModel::authoritative) return "authoritative";
+  return model == NetcodeModel::relay ? "relay" : "p2p";
+}
+
+}  // namespace tickline
