@@ -7,17 +7,12 @@ add_library(
   tickline_host STATIC
   client.cpp command_line.cpp line_writer.cpp option.cpp process.cpp routes.cpp runtime.cpp serve.cpp serve_options.cpp
   server.cpp settings_sources.cpp socket_client.cpp)
-target_sources(tickline_host PRIVATE discovery.cpp exposure.cpp gate.cpp meeting_service.cpp socket_dialer.cpp sockets.cpp)
+target_sources(tickline_host PRIVATE discovery.cpp exposure.cpp gate.cpp meeting_service.cpp relay_client.cpp socket_dialer.cpp sockets.cpp)
 target_sources(tickline_host PRIVATE report.cpp storage.cpp sync_test_command.cpp)
 target_sources(tickline_host PRIVATE replay_command.cpp)
 tickline_configure(tickline_host)
 target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_files tickline_io_quic tickline_io_text
-target_sources(tickline_host PRIVATE report.cpp sync_test_command.cpp)
-target_sources(tickline_host PRIVATE relay_client.cpp)
-tickline_configure(tickline_host)
-target_link_libraries(tickline_host PUBLIC tickline_relay_client)
-target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_quic tickline_io_text
-                             tickline_input_recording tickline_p2p
+                             tickline_input_recording tickline_p2p tickline_relay_client
                       PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 # What a user's program links.
