@@ -6,6 +6,7 @@
 
 namespace tickline::cli {
 
+int run_log(Arguments arguments);
 int run_bots(Arguments arguments);
 int run_simulate(Arguments arguments);
 

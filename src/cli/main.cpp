@@ -42,6 +42,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"replay", "Run a logged match again, and check its checksums", run_replay},
     {"simulate", "Check a game over a simulated network, in virtual time", run_simulate},
     {"sync-test", "Check that rollbacks change nothing in a game", run_sync_test},
+    {"log", "`log verify` checks a log's signatures, and says who vouched for it", run_log},
 });
 
 std::string overview() {

@@ -51,7 +51,8 @@ std::optional<io::HttpResponse> Gate::screen(io::HttpRequest& request) {
   const bool is_health_check = request.path == "/healthz" || request.path == prefix_ + "/healthz";
   if (wants_tls_ && !request.secure && !request.nearby && !is_health_check) return ask_for_tls(request);
   if (auto moved = strip_prefix(request)) return moved;
-  if (request.path == io::web_socket_path || request.path == transports_path) return check_origin(request);
+  if (request.path == io::web_socket_path || request.path == transports_path || is_logs_path(request.path))
+    return check_origin(request);
   return std::nullopt;
 }
 

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "host/exposure.hpp"
+#include "host/log_routes.hpp"
 #include "host/sockets.hpp"
 #include "io/http/static_files.hpp"
 #include "io/tls/certificates.hpp"
 #include "node/node.hpp"
 
 namespace tickline {
+
+class Storage;
 
 struct RoutesConfig {
   /// Empty turns the admin routes off.
@@ -22,25 +25,25 @@ struct RoutesConfig {
 /// A node's HTTP interface.
 class Routes {
  public:
-  /// The references outlive this.
+  /// The references outlive this, and so does `storage` unless it is null.
   Routes(RoutesConfig config, Exposure exposure, const Node& node, const Sockets& sockets,
-         io::Certificates& certificates);
+         io::Certificates& certificates, Storage* storage);
 
   io::HttpResponse handle(const io::HttpRequest& request) const;
 
  private:
-  io::HttpResponse health() const;
-  io::HttpResponse rooms() const;
+  io::HttpResponse page(const io::HttpRequest& request) const;
   io::HttpResponse transports(const io::HttpRequest& request) const;
   std::string quic_host_for(const io::HttpRequest& request) const;
-  bool is_admin(const io::HttpRequest& request) const;
 
   RoutesConfig config_;
   Exposure exposure_;
   const Node* node_;
   const Sockets* sockets_;
   io::Certificates* certificates_;
+  const Storage* storage_;
   std::optional<io::StaticFiles> files_;
+  std::optional<LogRoutes> logs_;
 };
 
 }  // namespace tickline

@@ -79,7 +79,7 @@ Runtime::Runtime(RuntimeConfig config, std::unique_ptr<io::Certificates> certifi
       gate_(std::move(gate)),
       sockets_(std::move(sockets)),
       node_(std::move(config.node), sockets_, crypto_, current_time()),
-      routes_(std::move(config.routes), std::move(config.exposure), node_, sockets_, *certificates_),
+      routes_(std::move(config.routes), std::move(config.exposure), node_, sockets_, *certificates_, storage_),
       handler_([this](const io::HttpRequest& request) { return routes_.handle(request); }) {}
 
 Runtime::~Runtime() {

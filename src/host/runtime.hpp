@@ -8,8 +8,6 @@
 
 namespace tickline {
 
-class Storage;
-
 struct RuntimeConfig {
   std::string host = "127.0.0.1";
   std::uint16_t port = 7777;

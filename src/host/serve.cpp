@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <ctime>
 #include <iostream>
 #include <tickline/server.hpp>
 
 #include "host/line_writer.hpp"
+#include "host/log_names.hpp"
 #include "host/process.hpp"
 #include "host/replay_command.hpp"
 #include "host/runtime.hpp"
@@ -26,11 +26,7 @@ constexpr const char* own_pages_policy =
     "https:";
 
 std::string timestamp() {
-  timespec now{};
-  std::tm utc{};
-  if (clock_gettime(CLOCK_REALTIME, &now) != 0 || gmtime_r(&now.tv_sec, &utc) == nullptr) return "-";
-  return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday,
-                     utc.tm_hour, utc.tm_min, utc.tm_sec, now.tv_nsec / 1'000'000);
+  return utc_text(static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch() / 1ms));
 }
 
 Result<> turn_logs_off(std::vector<World>& worlds, const std::vector<std::string>& unlogged) {

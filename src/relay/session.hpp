@@ -26,6 +26,8 @@ class Session {
   StateChecks& checks() { return checks_; }
   int phase() const { return schedule_.phase(); }
   TickNumber sealed_tick() const { return log_.writer.sealed_tick(); }
+  TickNumber durable_tick() { return log_.writer.durable_tick(); }
+  const LogWriter& log() const { return log_.writer; }
   std::uint64_t log_bytes() const { return tail_.end(); }
   std::size_t spectator_count() const { return members_.size() - static_cast<std::size_t>(connected_players_); }
   /// Why it stands still.

@@ -209,7 +209,7 @@ void write_response(const HttpResponse& response, ResponseStyle style, Buffer& o
   append(output, fmt::format("HTTP/1.1 {} {}\r\n", response.status, reason));
   const bool has_body = response.status != 204 && response.status != 304;
   if (!response.content_type.empty()) append_header(output, "Content-Type", response.content_type);
-  if (has_body) append_header(output, "Content-Length", std::to_string(response.body.size()));
+  if (has_body) append_header(output, "Content-Length", std::to_string(response.body.size() + response.stream.size));
   for (const auto& [name, value] : response.headers) append_header(output, name, value);
   append_header(output, "Connection", style.keep_alive ? "keep-alive" : "close");
   append(output, "\r\n");

@@ -14,6 +14,8 @@ namespace tickline::io {
 namespace {
 
 constexpr Duration sweep_interval = 50ms;
+/// For each eight responses that wait, so that many of them take no more of the thread than a few.
+constexpr Duration retry_interval = 1ms;
 
 HttpResponse upgrade_required() {
   HttpResponse response =
@@ -25,12 +27,24 @@ HttpResponse upgrade_required() {
 }
 
 // What was thrown is not shown to the client, since it may name files or hold secrets.
+HttpResponse internal_error() {
+  return error_response(500, "internal_error", "the server failed while handling this request");
+}
+
+std::optional<HttpResponse> call(const std::function<std::optional<HttpResponse>()>& later) {
+  try {
+    return later();
+  } catch (...) {
+    return internal_error();
+  }
+}
+
 HttpResponse call(const HttpHandler& handler, const HttpRequest& request) {
   if (!handler) return error_response(404, "not_found", "this server has no pages");
   try {
     return handler(request);
   } catch (...) {
-    return error_response(500, "internal_error", "the server failed while handling this request");
+    return internal_error();
   }
 }
 
@@ -41,6 +55,8 @@ struct HttpSessions::Session {
     /// Between requests.
     idle,
     reading,
+    /// The handler will answer later.
+    waiting,
     writing,
     /// A response is done, and the next request was read along with the last.
     pipelined,
@@ -50,7 +66,10 @@ struct HttpSessions::Session {
   std::unique_ptr<ConnectionLimits::Place> place;
   RequestReader reader;
   Stage stage = Stage::reading;
-  bool keep_alive = false;
+  ResponseStyle style;
+  std::function<std::optional<HttpResponse>()> later;
+  /// Its size is what is left.
+  HttpStream stream;
   /// Its part of `response_bytes_`.
   std::size_t response_bytes = 0;
   TimePoint deadline;
@@ -79,6 +98,8 @@ std::vector<Upgrade> HttpSessions::serve(const HttpHandler& handler, TimePoint n
   for (int step = 0; step < limits::http_steps_per_poll && !poller_.ready(event).empty(); ++step) {
     if (auto* session = static_cast<Session*>(event[0].data.ptr); session == nullptr) {
       accept(now);
+    } else if (session->stream.size > 0 && (event[0].events & (EPOLLERR | EPOLLHUP)) != 0) {
+      remove(*session);
     } else if (auto upgrade = advance(*session, handler, now)) {
       upgrades.push_back(std::move(*upgrade));
     }
@@ -113,6 +134,14 @@ void HttpSessions::accept(TimePoint now) {
 }
 
 std::optional<Upgrade> HttpSessions::advance(Session& session, const HttpHandler& handler, TimePoint now) {
+  if (session.stage == Session::Stage::waiting) {
+    ask_again(session, now);
+    return std::nullopt;
+  }
+  if (session.stream.size > 0 && session.socket.unsent_bytes() == 0) {
+    write_piece(session, now);
+    return std::nullopt;
+  }
   if (session.stage == Session::Stage::writing) {
     write(session, now);
     return std::nullopt;
@@ -177,6 +206,14 @@ std::optional<Upgrade> HttpSessions::handle(Session& session, ParsedRequest pars
 }
 
 void HttpSessions::respond(Session& session, const HttpResponse& response, ResponseStyle style, TimePoint now) {
+  session.style = style;
+  session.later = response.later;
+  if (session.later) {
+    session.stage = Session::Stage::waiting;
+    session.deadline = now + limits::keep_alive;
+    rest(session, now);
+    return;
+  }
   const std::size_t size = response.body.size();
   const bool too_much = size > limits::body_bytes && response_bytes_ > 0 && !style.head_only &&
                         response_bytes_ + size > limits::unsent_response_bytes;
@@ -185,22 +222,54 @@ void HttpSessions::respond(Session& session, const HttpResponse& response, Respo
                    session.socket.output());
   } else {
     write_response(response, style, session.socket.output());
+    if (!style.head_only) session.stream = response.stream;
   }
   session.stage = Session::Stage::writing;
-  session.keep_alive = style.keep_alive;
   session.response_bytes = session.socket.unsent_bytes();
   response_bytes_ += session.response_bytes;
   session.deadline = now + limits::keep_alive + std::chrono::seconds(session.response_bytes / limits::slowest_download);
   write(session, now);
 }
 
+void HttpSessions::ask_again(Session& session, TimePoint now) {
+  if (const auto response = call(session.later)) {
+    respond(session, *response, session.style, now);
+  } else {
+    rest(session, now);
+  }
+}
+
+void HttpSessions::write_piece(Session& session, TimePoint now) {
+  Buffer& output = session.socket.output();
+  output.resize(std::min<std::uint64_t>(session.stream.size, limits::stream_piece_bytes));
+  const auto count = session.stream.read(output);
+  output.resize(count.value_or(0));
+  if (!count) {
+    remove(session);
+  } else if (*count == 0) {
+    rest(session, now);
+  } else {
+    session.stream.size -= *count;
+    session.deadline = now + limits::keep_alive;
+    write(session, now);
+  }
+}
+
+void HttpSessions::rest(Session& session, TimePoint now) {
+  session.socket.unwatch();
+  if (resting_.empty()) retry_at_ = now;
+  if (resting_.size() % 8 == 0) retry_at_ += retry_interval;
+  resting_.push_back(&session);
+}
+
 void HttpSessions::write(Session& session, TimePoint now) {
   session.socket.flush();
-  if (session.socket.unsent_bytes() > 0) {
+  if (session.socket.unsent_bytes() > 0 || session.stream.size > 0) {
     session.socket.await_writable(true);
     return;
   }
-  if (!session.keep_alive) {
+  session.stream = {};
+  if (!session.style.keep_alive) {
     lingerer_.add(std::move(session.socket));
     remove(session);
     return;
@@ -221,6 +290,7 @@ void HttpSessions::refuse(Socket socket, const HttpResponse& response) {
 
 void HttpSessions::remove(Session& session) {
   response_bytes_ -= session.response_bytes;
+  std::erase(resting_, &session);
   sessions_.erase(session.position);
 }
 
@@ -229,6 +299,16 @@ void HttpSessions::tidy(TimePoint now) {
   if (resume_accepting_ && now >= *resume_accepting_) {
     resume_accepting_.reset();
     poller_.control(EPOLL_CTL_MOD, listener_, EPOLLIN, nullptr);
+  }
+  if (now >= next_retry()) {
+    // Room to write stands in for an event, so that the tries count against a poll's time.
+    for (Session* session : std::exchange(resting_, {})) {
+      if (session->socket.watch(poller_, session)) {
+        session->socket.await_writable(true);
+      } else {
+        remove(*session);
+      }
+    }
   }
   if (now < next_sweep_) return;
   next_sweep_ = now + sweep_interval;

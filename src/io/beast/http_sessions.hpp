@@ -30,6 +30,9 @@ class HttpSessions {
   /// Whether `tidy` has anything to watch.
   bool has_timeouts() const { return !sessions_.empty() || resume_accepting_.has_value(); }
 
+  /// When `tidy` gives the responses that wait for their bytes another try.
+  TimePoint next_retry() const { return resting_.empty() ? TimePoint::max() : retry_at_; }
+
   /// Stops accepting. Responses under way go to the lingerer.
   void close_all();
 
@@ -45,6 +48,9 @@ class HttpSessions {
   std::optional<Upgrade> handle(Session& session, ParsedRequest parsed, const HttpHandler& handler, TimePoint now);
   void respond(Session& session, const HttpResponse& response, ResponseStyle style, TimePoint now);
   void write(Session& session, TimePoint now);
+  void ask_again(Session& session, TimePoint now);
+  void write_piece(Session& session, TimePoint now);
+  void rest(Session& session, TimePoint now);
   void refuse(Socket socket, const HttpResponse& response);
   void remove(Session& session);
 
@@ -56,6 +62,9 @@ class HttpSessions {
   Descriptor listener_;
   Lingerer lingerer_;
   std::list<Session> sessions_;
+  /// Out of the poller until `retry_at_`.
+  std::vector<Session*> resting_;
+  TimePoint retry_at_;
   std::size_t response_bytes_ = 0;
   std::optional<TimePoint> resume_accepting_;
   TimePoint next_sweep_;

@@ -79,7 +79,7 @@ void WebServer::wait_until(TimePoint deadline, const Descriptor* also) {
   } else if (parts_->http.has_timeouts()) {
     deadline = std::min(deadline, Clock::now() + timeout_interval);
   }
-  parts_->http.poller().wait_until(deadline, also);
+  parts_->http.poller().wait_until(std::min(deadline, parts_->http.next_retry()), also);
 }
 
 std::size_t WebServer::connection_count() const { return parts_->web_sockets.count(); }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -30,12 +32,24 @@ struct HttpRequest {
   std::string_view header(std::string_view lower_case_name) const;
 };
 
+/// A body that is sent piece by piece, as the connection takes it.
+struct HttpStream {
+  std::uint64_t size = 0;
+  /// Gives the next bytes and says how many, without waiting: 0 to be asked again soon. Nothing breaks off the
+  /// response.
+  std::function<std::optional<std::size_t>(std::span<std::uint8_t> out)> read;
+};
+
 struct HttpResponse {
   int status = 200;
   std::string content_type;
   std::string body;
   /// The server adds Content-Type, Content-Length and Connection.
   HttpHeaders headers;
+  /// Follows `body`.
+  HttpStream stream;
+  /// If set, nothing else counts: the answer is not yet known, and this is asked until it gives one.
+  std::function<std::optional<HttpResponse>()> later;
 };
 
 /// `{"error":{"code":...,"message":...}}`. Bytes that aren't UTF-8 are replaced.

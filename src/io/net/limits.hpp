@@ -21,6 +21,8 @@ constexpr Duration accept_pause = 100ms;
 constexpr std::size_t slowest_download = 16 * kilobyte;
 /// Over all connections. Past it, responses of more than `body_bytes` become 503.
 constexpr std::size_t unsent_response_bytes = 128 * megabyte;
+/// A streamed body is held this much at a time, and each piece must be read within `keep_alive`.
+constexpr std::size_t stream_piece_bytes = 64 * kilobyte;
 /// One poll stops taking up HTTP work after either of these.
 constexpr int http_steps_per_poll = 128;
 constexpr Duration http_time_per_poll = 2ms;

@@ -1,0 +1,55 @@
+#include "host/responses.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "io/crypto/sodium.hpp"
+#include "io/text/strings.hpp"
+
+namespace tickline {
+
+io::HttpResponse json_response(const nlohmann::ordered_json& body) {
+  return {.content_type = "application/json",
+          .body = body.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n",
+          .headers = {{"Cache-Control", "no-store"}}};
+}
+
+io::HttpResponse with_header(io::HttpResponse response, std::string name, std::string value) {
+  response.headers.emplace_back(std::move(name), std::move(value));
+  return response;
+}
+
+io::HttpResponse for_other_sites(io::HttpResponse response, std::string_view origin) {
+  if (response.later) {
+    return {.later = [later = std::move(response.later), site = std::string(origin)] {
+      std::optional<io::HttpResponse> answer = later();
+      if (answer) answer = for_other_sites(*std::move(answer), site);
+      return answer;
+    }};
+  }
+  response.headers.emplace_back("Vary", "Origin");
+  if (origin.empty()) return response;
+  return with_header(std::move(response), "Access-Control-Allow-Origin", std::string(origin));
+}
+
+io::HttpResponse preflight_response() {
+  // The star does not cover Authorization.
+  return {.status = 204,
+          .headers = {{"Access-Control-Allow-Methods", "GET"},
+                      {"Access-Control-Allow-Headers", "Authorization, Range, *"},
+                      {"Access-Control-Allow-Private-Network", "true"},
+                      {"Access-Control-Max-Age", "600"}}};
+}
+
+std::optional<io::HttpResponse> refuse_unless_admin(const io::HttpRequest& request, const std::string& token) {
+  const std::string_view value = request.header("authorization");
+  const std::size_t space = value.find(' ');
+  if (!token.empty() && space != std::string_view::npos && io::lower_case(value.substr(0, space)) == "bearer" &&
+      io::equal_secrets(io::trim(value.substr(space)), token)) {
+    return std::nullopt;
+  }
+  const char* cause = token.empty() ? "this server has no admin token; set one in its config"
+                                    : "send the admin token as `Authorization: Bearer TOKEN`";
+  return with_header(io::error_response(401, "unauthorized", cause), "WWW-Authenticate", "Bearer");
+}
+
+}  // namespace tickline
