@@ -4,12 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "host/log_names.hpp"
 #include "host/report.hpp"
+#include "host/utc_text.hpp"
 #include "io/crypto/sodium.hpp"
 #include "io/files/log_source.hpp"
 #include "io/text/strings.hpp"
 #include "log/verify.hpp"
+#include "playback/replayed_game.hpp"
 
 namespace tickline::cli {
 namespace {

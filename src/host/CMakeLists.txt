@@ -10,7 +10,7 @@ add_library(
 target_sources(tickline_host PRIVATE discovery.cpp exposure.cpp gate.cpp meeting_service.cpp relay_client.cpp socket_dialer.cpp sockets.cpp)
 target_sources(tickline_host PRIVATE report.cpp storage.cpp sync_test_command.cpp)
 target_sources(tickline_host PRIVATE replay_command.cpp)
-target_sources(tickline_host PRIVATE log_names.cpp log_routes.cpp responses.cpp status_routes.cpp)
+target_sources(tickline_host PRIVATE log_routes.cpp responses.cpp status_routes.cpp utc_text.cpp)
 tickline_configure(tickline_host)
 target_link_libraries(tickline_host PUBLIC tickline_node tickline_io_beast tickline_io_crypto tickline_io_files tickline_io_quic tickline_io_text
                              tickline_input_recording tickline_p2p tickline_relay_client

@@ -6,12 +6,13 @@
 #include <nlohmann/json.hpp>
 
 #include "host/gate.hpp"
-#include "host/log_names.hpp"
 #include "host/responses.hpp"
+#include "host/utc_text.hpp"
 #include "io/files/log_folder.hpp"
 #include "io/http/byte_range.hpp"
 #include "io/text/strings.hpp"
 #include "node/node.hpp"
+#include "playback/replayed_game.hpp"
 
 namespace tickline {
 namespace {
@@ -57,7 +58,7 @@ nlohmann::ordered_json listing_of(const io::LogSummary& log) {
                              {"created_at", nullptr}};
   if (!log.header) return row;
   row["model"] = name_of(log.header->model);
-  row["world_id"] = world_of(*log.header);
+  row["world_id"] = log.header->world;
   row["room"] = log.header->room;
   row["created_at"] = utc_text(log.header->created_at);
   return row;

@@ -7,7 +7,6 @@
 #include <tickline/server.hpp>
 
 #include "host/line_writer.hpp"
-#include "host/log_names.hpp"
 #include "host/process.hpp"
 #include "host/replay_command.hpp"
 #include "host/runtime.hpp"
@@ -15,6 +14,7 @@
 #include "host/settings_sources.hpp"
 #include "host/storage.hpp"
 #include "host/sync_test_command.hpp"
+#include "host/utc_text.hpp"
 #include "io/crypto/secret_files.hpp"
 #include "io/text/strings.hpp"
 

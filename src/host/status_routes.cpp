@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "host/log_names.hpp"
 #include "host/responses.hpp"
 #include "host/storage.hpp"
 
@@ -26,7 +25,7 @@ Row row_of(relay::Session& session, const std::string& node_name) {
   const LogHeader& header = session.header();
   const char* unless_paused = session.over() ? "over" : "running";
   return {{"id", session.id()},
-          {"world_id", world_of(header)},
+          {"world_id", header.world},
           {"session", header.room},
           {"node", node_name},
           {"state", session.pause() ? "paused" : unless_paused},

@@ -60,18 +60,20 @@ function upgrade(url, options) {
 
 test("the self-signed certificate is published, kept privately, and the same after a restart", async (t) => {
   const data = join(scratchFolder(), "data");
-  const [first, second] = [await serverFor(t, { data }), await serverFor(t, { data })];
+  const first = await serverFor(t, { data });
   const quic = await quicOf(first.url);
+  await first.stop();
+  const second = await serverFor(t, { data });
   assert.deepEqual(await quicOf(second.url), { port: second.port, certificate_hashes: quic.certificate_hashes });
   const file = join(data, "certificates");
   assert.equal(statSync(file).mode & 0o777, 0o600);
   const kept = new X509Certificate(readFileSync(file));
   assert.equal(quic.certificate_hashes[0], kept.fingerprint256.replaceAll(":", "").toLowerCase());
-  assert.equal((await get(`${first.url}/v1/transports`)).headers["cache-control"], "no-store");
+  assert.equal((await get(`${second.url}/v1/transports`)).headers["cache-control"], "no-store");
 });
 
-test("a server without a writable data folder, or without its UDP port, says so and serves", async (t) => {
-  const unwritable = await serverFor(t, { data: scratchFile("file", ""), args: ["--admin-token", "secret"] });
+test("a server that can't keep its certificate, or is without its UDP port, says so and serves", async (t) => {
+  const unwritable = await serverFor(t, { data: dirname(scratchFile("certificates", "damaged")) });
   await unwritable.printed(/kept in memory only/);
   assert.equal((await quicOf(unwritable.url)).certificate_hashes.length, 2);
 

@@ -49,13 +49,23 @@ TEST_F(Settings, EachLimitHasItsOwnKey) {
                       "new_rooms_per_minute = 6\nmessages_per_second = 70\n"
                       "commands_per_second = 8\nmax_queued_bytes = 90000\nhandshake_timeout = '500ms'\n"
                       "idle_timeout = 1.5\ngrace_period = '2m'\nempty_room_timeout = '10 s'\n"
-                      "max_send_rate = 20\nmax_snapshot_bytes_per_second = 5000\nmax_rewind = '250ms'\n"),
+                      "max_send_rate = 20\nmax_snapshot_bytes_per_second = 5000\nmax_rewind = '250ms'\n"
+                      "max_log_bytes = 8000\nmax_relay_sessions = 11\nmax_spectators = 12\n"
+                      "max_relay_megabytes = 13\nmax_checkpoint_bytes = 14\n"),
             "ok");
   // Stops compiling when a limit is added, as a reminder to give it an option.
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, handshake, idle, grace, empty, l, m, rewind] = settings.limits;
-  EXPECT_THAT((std::array{a, b, c, d, e, f, g, h, i, j, k, l, m}),
-              ElementsAre(1, 2, 3, 4, 5, 9, 90, 6, 70, 8, 90000, 20, 5000));
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, handshake, idle, grace, empty, l, m, rewind, n, o, p, q, r] =
+      settings.limits;
+  EXPECT_THAT((std::array{a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r}),
+              ElementsAre(1, 2, 3, 4, 5, 9, 90, 6, 70, 8, 90000, 20, 5000, 8000, 11, 12, 13, 14));
   EXPECT_THAT((std::array{handshake, idle, grace, empty, rewind}), ElementsAre(500ms, 1500ms, 2min, 10s, 250ms));
+}
+
+TEST_F(Settings, TheStrongerSourceDecidesBetweenRelayAndNoRelay) {
+  EXPECT_EQ(read_file("no_relay = true\n", {"--relay"}), "ok");
+  EXPECT_TRUE(settings.relay);
+  EXPECT_EQ(read({"--no-relay"}, {{"TICKLINE_RELAY", "true"}}), "ok");
+  EXPECT_FALSE(settings.relay);
 }
 
 TEST_F(Settings, APathInTheFileStartsFromTheFile) {

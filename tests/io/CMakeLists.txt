@@ -30,3 +30,6 @@ tickline_add_test(quic_tests
     udp_relay.cpp
   LIBRARIES tickline_io_quic PkgConfig::tickline_quic_libraries)
 tickline_add_test(tls_tests SOURCES certificates_test.cpp credentials_test.cpp LIBRARIES tickline_io_tls)
+tickline_add_test(files_tests
+  SOURCES ../../bench/common/allocations.cpp log_folder_test.cpp
+  LIBRARIES tickline_io_files)

@@ -95,7 +95,7 @@ Result<std::size_t> apply_retention(const LogPaths& paths, const Retention& rete
   Result<> outcome;
   for (auto log = logs->rbegin(); log != logs->rend() && !log->live; ++log) {
     const bool too_old = retention.days != 0 && log->written_at < oldest_kept;
-    const bool too_much = retention.megabytes != 0 && total > retention.megabytes << 20;
+    const bool too_much = retention.megabytes != 0 && total > retention.megabytes * 1'000'000;
     if (!too_old && !too_much) break;
     // Even if it stays: a newer log must not go in its place.
     total -= log->bytes_on_disk;

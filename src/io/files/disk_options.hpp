@@ -11,7 +11,7 @@ namespace tickline::io {
 struct Retention {
   /// Since a log's last write.
   int days = 30;
-  /// Of 1,048,576 bytes. Live logs count, but are never deleted.
+  /// Live logs count, but are never deleted.
   std::uint64_t megabytes = 10'000;
 };
 

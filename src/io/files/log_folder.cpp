@@ -119,10 +119,8 @@ Result<ReadyReader> LogFolder::read(const LogSummary& log) {
     return disk_error("read", LogPaths::name_of(log.id), error);
   }
   std::shared_ptr<LogState> state = find_open(log.id);
-  if (!state) {
-    state = add_open(log.id, static_cast<std::uint64_t>(status.st_size));
-    state->retired = !log.live;
-  }
+  if (!state) state = add_open(log.id, static_cast<std::uint64_t>(status.st_size));
+  if (!log.live) state->retired = true;
   return ReadyReader(std::move(state), std::move(file), paths_, fetcher_, options_.cached_reads);
 }
 

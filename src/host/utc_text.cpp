@@ -1,20 +1,10 @@
-#include "host/log_names.hpp"
+#include "host/utc_text.hpp"
 
 #include <fmt/core.h>
 
 #include <ctime>
 
 namespace tickline {
-
-std::string_view name_of(NetcodeModel model) {
-  if (model == NetcodeModel::authoritative) return "authoritative";
-  return model == NetcodeModel::relay ? "relay" : "p2p";
-}
-
-std::string world_of(const LogHeader& header) {
-  if (!header.world.empty()) return header.world;
-  return header.model == NetcodeModel::relay ? header.game + "-relay" : header.game;
-}
 
 std::string utc_text(std::uint64_t milliseconds_since_1970) {
   const auto seconds = static_cast<std::time_t>(milliseconds_since_1970 / 1000);
