@@ -22,3 +22,10 @@ tickline_add_program(
   rollback_bench
   SOURCES rollback/main.cpp
   LIBRARIES rollback_workload CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+if(TARGET tickline_cli)
+  tickline_add_program(
+    relay_bench
+    SOURCES relay/load.cpp
+    LIBRARIES tickline_cli CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+endif()

@@ -10,8 +10,9 @@ Runs plaza on Colyseus and on Tickline, one after the other, beside the least th
 The side quic is Tickline over QUIC, at 25x8 unless --only names a size.
 
   --only LIST    some of ${SIDES.join(", ")}, and of ${SIZES.join(", ")} (rooms x players), with commas between;
-                 codec, for only the files of --tracks; or loss, which runs only when named: the gaps between
-                 updates on QUIC and WebSocket, between two network namespaces that lose 5% of packets
+                 codec, for only the files of --tracks; or two that run only when named: relay, beside NATS
+                 JetStream; and loss, the gaps between updates on QUIC and WebSocket, between two network
+                 namespaces that lose 5% of packets
   --seconds N    length of each measured window (default 10)
   --warmup N     seconds of play before it (default 6)
   --repeats N    measure N times and report medians (default 1)
@@ -41,7 +42,7 @@ export function parseOptions(args) {
     },
   });
   const only = (values.only ?? []).flatMap((list) => list.split(",")).map((name) => name.trim().toLowerCase());
-  const known = [...SIDES, ...SIZES, "codec", "loss"];
+  const known = [...SIDES, ...SIZES, "codec", "loss", "relay"];
   const unknown = only.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new Error(`--only takes ${known.join(", ")}, not ${JSON.stringify(unknown)}`);
   const tracks = values.tracks ?? [];
@@ -51,10 +52,11 @@ export function parseOptions(args) {
 
   const chosen = (names) => (names.some((name) => only.includes(name)) ? names.filter((n) => only.includes(n)) : names);
   return {
-    sides: only.length > 0 && only.every((name) => ["codec", "loss"].includes(name)) ? [] : chosen(SIDES),
+    sides: only.length > 0 && only.every((name) => ["codec", "loss", "relay"].includes(name)) ? [] : chosen(SIDES),
     sizes: chosen(SIZES),
     quicSizes: SIZES.some((size) => only.includes(size)) ? chosen(SIZES) : ["25x8"],
     loss: only.includes("loss"),
+    relay: only.includes("relay"),
     seconds: wholeNumber(values, "seconds", 10, 1, 3600),
     warmup: wholeNumber(values, "warmup", 6, 0, 3600),
     repeats: wholeNumber(values, "repeats", 1, 1, 100),

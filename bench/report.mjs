@@ -18,6 +18,19 @@ const LOSS_COLUMNS = [
   { title: "Over 100 ms %", figure: "gaps_over_100_ms_percent", digits: 2 },
   { title: "Reconnects", figure: "reconnects", digits: 0 },
 ];
+const RELAY_FIGURES = [
+  { title: "Inputs/player/s", figure: "achieved_hz", digits: 1 },
+  { title: "CPU µs/input", figure: "server_cpu_us_per_input", digits: 1 },
+  { title: "Bytes/client/s", figure: "bytes_down_per_client_s", digits: 0 },
+  { title: "Disk bytes/input", figure: "disk_bytes_per_input", digits: 1 },
+  { title: "Catch-up, inputs/s", figure: "catchup_inputs_s", digits: 0 },
+  { title: "Memory MB", figure: "server_rss_mb", digits: 1 },
+  { title: "Memory MB after serving 200,000 inputs", figure: "short_log_rss_mb", digits: 1 },
+  { title: "The same after 8,000,000", figure: "long_log_rss_mb", digits: 1 },
+  { title: "Gap between ticks, 99th percentile ms", figure: "p99_gap_ms", digits: 1 },
+  { title: "The same beside a late joiner", figure: "p99_gap_beside_joiner_ms", digits: 1 },
+  { title: "Inputs/player/s beside a late joiner", figure: "achieved_hz_beside_joiner", digits: 1 },
+];
 const NAMES = { colyseus: "Colyseus", tickline: "Tickline", quic: "Tickline over QUIC", floor: "kernel TCP floor" };
 
 /** Markdown, so that it can go into the docs as it is. The first `labels` columns are aligned left. */
@@ -49,7 +62,13 @@ function serverRows([size, sides]) {
 
 const lossRow = (run) => [run.transport, ...LOSS_COLUMNS.map(({ figure, digits }) => run[figure].toFixed(digits))];
 
-export function formatReport({ machine, seconds, warmup, repeats, servers, codec, loss, targets }) {
+const relayRows = ({ nats, tickline }) =>
+  (tickline ? RELAY_FIGURES : []).map(({ title, figure, digits }) => [
+    title,
+    ...[nats, tickline].map((side) => side[figure]?.toFixed(digits) ?? ""),
+  ]);
+
+export function formatReport({ machine, seconds, warmup, repeats, servers, codec, loss, relays, targets }) {
   const codecRows = codec.map((run) => [
     run.file,
     String(run.baseline_age),
@@ -63,6 +82,7 @@ export function formatReport({ machine, seconds, warmup, repeats, servers, codec
     ...table(["Size", "Server", ...COLUMNS.map(({ title }) => title)], Object.entries(servers).flatMap(serverRows), 2),
     ...table(["Tracks", "Baseline age", "Bits/entity-tick", "Largest error m"], codecRows, 1),
     ...table(["Transport", ...LOSS_COLUMNS.map(({ title }) => title)], loss.map(lossRow), 1),
+    ...table(["Relay, 10x8", "NATS JetStream", "Tickline"], relayRows(relays), 1),
     ...table(["Target", "Measured", "Result"], targetRows, 3),
   ].join("\n\n");
 }

@@ -4,6 +4,7 @@ import { prepareColyseus } from "./colyseus/measure.mjs";
 import { median } from "./common/measure.mjs";
 import { prepareFloor } from "./floor/measure.mjs";
 import { parseOptions, USAGE } from "./options.mjs";
+import { judgeRelays, measureRelays } from "./relay/measure.mjs";
 import { formatReport } from "./report.mjs";
 import { judge, keptUp } from "./targets.mjs";
 import { measureCodec, measureLoss, prepareTickline } from "./tickline/measure.mjs";
@@ -48,7 +49,9 @@ async function bench(options) {
   }
   const loss = options.loss ? await measureLoss(seconds) : [];
   const machine = `${cpus().length} x ${cpus()[0]?.model ?? "unknown CPU"}`;
-  return { machine, seconds, warmup, repeats, servers, codec, loss, targets: judge(servers, codec) };
+  const relays = options.relay ? await measureRelays(options) : {};
+  const targets = [...judge(servers, codec), ...(options.relay ? judgeRelays(relays) : [])];
+  return { machine, seconds, warmup, repeats, servers, codec, loss, relays, targets };
 }
 
 let options;

@@ -12,7 +12,7 @@ function cpuMicros(pid) {
   return (Number(fields[11]) + Number(fields[12])) * microsPerUnit;
 }
 
-function residentMb(pid) {
+export function residentMb(pid) {
   return Number(readFileSync(`/proc/${pid}/status`, "utf8").match(/VmRSS:\s+(\d+)/)[1]) / 1024;
 }
 

@@ -182,8 +182,7 @@ void Relay::sweep(TimePoint now) {
     log_bytes += session->log_bytes();
     if (longest == nullptr || session->log_bytes() > longest->log_bytes()) longest = session.get();
   }
-  if (longest != nullptr && log_bytes / 1'000'000 >= limits_->max_relay_megabytes)
-    longest->wind_up(EndReason::full, now);
+  if (longest != nullptr && log_bytes >> 20 >= limits_->max_relay_megabytes) longest->wind_up(EndReason::full, now);
 }
 
 }  // namespace tickline::relay

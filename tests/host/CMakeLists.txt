@@ -2,7 +2,11 @@ tickline_add_test(host_test SOURCES discovery_test.cpp gate_test.cpp hosting_tes
                   LIBRARIES tickline_host)
 
 if(TARGET tickline_cli)
+  find_package(nlohmann_json REQUIRED)
   tickline_add_test(cli_test SOURCES inputs_file_test.cpp update_meter_test.cpp LIBRARIES tickline_cli)
+  tickline_add_test(survival_test SOURCES survival_test.cpp LIBRARIES tickline_cli nlohmann_json::nlohmann_json)
+  target_compile_definitions(survival_test PRIVATE "TICKLINE_PROGRAM=\"$<TARGET_FILE:tickline>\"")
+  add_dependencies(survival_test tickline)
 endif()
 
 # For tests/e2e.

@@ -160,7 +160,7 @@ TEST(RelayGuards, TheLargestSessionEndsWhenAllTogetherAreTooLarge) {
   RelayServer server({.commands_per_second = 5000, .max_relay_megabytes = 1});
   const Guest& modest = server.join({}, named("modest"));
   const Guest& greedy = server.join({}, named("greedy"));
-  for (int i = 0; i < 250; ++i) ASSERT_TRUE(greedy.core().send_command(Buffer(4096), server.sim.now()));
+  for (int i = 0; i < 256; ++i) ASSERT_TRUE(greedy.core().send_command(Buffer(4096), server.sim.now()));
   server.run_for(5s);
   EXPECT_EQ(greedy.error().code, "log_full");
   EXPECT_EQ(modest.status(), Status::connected);
