@@ -10,22 +10,30 @@ constexpr std::uint8_t eventful_flag = 0x80;
 constexpr std::size_t max_events = 4 * max_log_seats;
 constexpr std::size_t max_commands = 1 << 20;
 
+/// Changed controls go in groups of this many bytes, each whole or as a mask and the bytes that differ.
+constexpr std::size_t group_bytes = 32;
+
 void write_changes(BitWriter& out, Bytes before, Bytes now) {
-  std::size_t changed = 0;
-  for (std::size_t i = 0; i < now.size(); ++i) changed += before[i] != now[i] ? 1U : 0U;
-  const bool whole = now.size() + 8 * changed >= 8 * now.size();
-  out.write_flag(whole);
-  for (std::size_t i = 0; i < now.size(); ++i) {
-    if (!whole) out.write_flag(before[i] != now[i]);
-    if (whole || before[i] != now[i]) out.write(now[i], 8);
+  for (std::size_t start = 0; start < now.size(); start += group_bytes) {
+    const auto size = static_cast<unsigned>(std::min(group_bytes, now.size() - start));
+    std::uint64_t mask = 0;
+    for (unsigned i = 0; i < size; ++i) mask |= std::uint64_t{before[start + i] != now[start + i] ? 1U : 0U} << i;
+    const bool whole = size + 8 * static_cast<unsigned>(std::popcount(mask)) >= 8 * size;
+    out.write_flag(whole);
+    if (whole) mask = low_bits(size);
+    if (!whole) out.write(mask, size);
+    for (; mask != 0; mask &= mask - 1) out.write(now[start + static_cast<std::size_t>(std::countr_zero(mask))], 8);
   }
 }
 
-void read_changes(BitReader& in, std::span<std::uint8_t> controls) {
-  const bool whole = in.read_flag();
-  for (std::uint8_t& byte : controls) {
-    if (whole || in.read_flag()) byte = static_cast<std::uint8_t>(in.read(8));
+// On a copy of the reader, which stays in registers although a byte may alias anything.
+BitReader read_changes(BitReader in, std::span<std::uint8_t> controls) {
+  for (std::size_t start = 0; start < controls.size(); start += group_bytes) {
+    const auto size = static_cast<unsigned>(std::min(group_bytes, controls.size() - start));
+    for (std::uint64_t mask = in.read_flag() ? low_bits(size) : in.read(size); mask != 0; mask &= mask - 1)
+      controls[start + static_cast<std::size_t>(std::countr_zero(mask))] = static_cast<std::uint8_t>(in.read(8));
   }
+  return in;
 }
 
 }  // namespace
@@ -139,7 +147,7 @@ bool Roster::read_tick(Bytes body) {
       continue;
     }
     places_[index_of(seat)].missing = 0;
-    if (differs) read_changes(in, own_controls(seat));
+    if (differs) in = read_changes(in, own_controls(seat));
   }
   return in.finished();
 }
