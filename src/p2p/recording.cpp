@@ -124,8 +124,8 @@ rollback::Result<> AnyRollbackGame::record(const std::string& path) {
   auto first = RecordingFile::create(path);
   if (!first) return rollback::failure(rollback::ErrorKind::file_failure, first.error().message);
   const auto files = std::make_shared<RecordingFiles>(path, *std::move(first));
-  record_with(std::make_unique<rollback::MatchRecorder>(
-      *runner_, [files](LogHeader header) { return files->open(std::move(header)); }));
+  recorder_ = std::make_unique<rollback::MatchRecorder>(
+      *runner_, [files](LogHeader header) { return files->open(std::move(header)); });
   return {};
 }
 

@@ -71,9 +71,9 @@ Result<> Replay::take_shortcut(TickNumber target) {
   const TickNumber nearest = tick_ > target ? saved.tick : std::max(tick_, saved.tick);
   // Playing on is better than a short jump, as it checks the ticks on the way.
   const std::optional<EntryPoint> checkpoint = checkpoints_.before(target + 1);
-  if (checkpoint && checkpoint != useless_checkpoint_ && checkpoint->tick > nearest + header().tick_rate) {
+  if (checkpoint && checkpoint != refused_checkpoint_ && checkpoint->tick > nearest + header().tick_rate) {
     if (jump_to(*checkpoint)) return {};
-    useless_checkpoint_ = checkpoint;
+    refused_checkpoint_ = checkpoint;
   }
   return nearest == tick_ ? Result<>() : go_back_to(saved);
 }
@@ -91,8 +91,7 @@ bool Replay::jump_to(const EntryPoint& checkpoint) {
   if (!cursor.next() || !cursor.next()) return false;
   const auto record = cursor.next();
   if (!record || !std::holds_alternative<Checkpoint>(*record)) return false;
-  const auto taken = game_->take_checkpoint(std::get<Checkpoint>(*record).state);
-  if (!taken || *taken == ReplayedGame::Taken::not_taken) return false;
+  if (!game_->jump_to(std::get<Checkpoint>(*record).state)) return false;
   move_to(checkpoint.tick, cursor.reader(), {});
   return true;
 }
@@ -121,33 +120,33 @@ Result<> Replay::handle(const LogRecord& record) {
     inputs_.assign(cursor_.reader().roster(), header().repeat_mask.size());
     has_next_ = true;
   }
-  if (const auto* logged = std::get_if<StateChecksum>(&record)) {
-    const auto own = logged->tick == tick_ ? game_->checksum() : checksums_.find(logged->tick);
-    if (own) {
-      ++checksums_checked_;
-      compare(logged->tick, *own, logged->value);
-    }
-  }
+  if (const auto* logged = std::get_if<StateChecksum>(&record)) check(*logged);
   if (const auto* note = std::get_if<Note>(&record)) return game_->handle_note(note->bytes);
   if (const auto* checkpoint = std::get_if<Checkpoint>(&record)) return handle_checkpoint(checkpoint->state);
   return {};
 }
 
-// Taken even when it differs, since a seek may jump to it.
 Result<> Replay::handle_checkpoint(Bytes checkpoint) {
-  const std::uint64_t own = game_->checksum();
-  const auto taken = game_->take_checkpoint(checkpoint);
-  if (!taken) return fail(taken.error().code, taken.error().message + " (" + cursor_.reader().place() + ")");
-  if (*taken == ReplayedGame::Taken::routine && tick_ >= header().first_tick) compare(tick_, own, game_->checksum());
+  const auto same = game_->pass(checkpoint);
+  if (!same) return fail(same.error().code, same.error().message + " (" + cursor_.reader().place() + ")");
+  // Before the first tick, it is what the log starts from.
+  if (!*same && tick_ >= header().first_tick) note_mismatch(tick_);
   return {};
 }
 
-void Replay::compare(TickNumber tick, std::uint64_t own, std::uint64_t logged) {
-  if (own == logged) {
-    agreed_at_ = tick;
-  } else if (!mismatch_ || tick < mismatch_->tick) {
-    mismatch_ = {tick, agreed_at_};
+void Replay::check(const StateChecksum& logged) {
+  const auto own = logged.tick == tick_ ? game_->checksum() : checksums_.find(logged.tick);
+  if (!own) return;
+  ++checksums_checked_;
+  if (*own == logged.value) {
+    agreed_at_ = logged.tick;
+  } else {
+    note_mismatch(logged.tick);
   }
+}
+
+void Replay::note_mismatch(TickNumber tick) {
+  if (!mismatch_ || tick < mismatch_->tick) mismatch_ = {tick, agreed_at_};
 }
 
 }  // namespace tickline

@@ -56,7 +56,8 @@ class Replay {
   void step();
   Result<> handle(const LogRecord& record);
   Result<> handle_checkpoint(Bytes checkpoint);
-  void compare(TickNumber tick, std::uint64_t own, std::uint64_t logged);
+  void check(const StateChecksum& logged);
+  void note_mismatch(TickNumber tick);
 
   LogSource* log_;
   ReplayedGame* game_;
@@ -75,8 +76,8 @@ class Replay {
   bool ended_ = false;
   EntryPoint last_entry_;
   LogIndex checkpoints_;
-  /// So that one which is of no use is not read again on each call.
-  std::optional<EntryPoint> useless_checkpoint_;
+  /// So that one which the game refuses is not read again on each call.
+  std::optional<EntryPoint> refused_checkpoint_;
 
   std::uint64_t checksums_checked_ = 0;
   std::optional<TickNumber> agreed_at_;

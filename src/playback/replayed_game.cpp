@@ -29,20 +29,41 @@ class ReplayedRoom final : public ReplayedSchemaGame {
   std::uint64_t checksum() override { return room_.checksum(); }
   Result<> handle_note(Bytes note) override { return room_.handle_note(note); }
 
-  Result<Taken> take_checkpoint(Bytes checkpoint) override {
+  Result<> jump_to(Bytes checkpoint) override {
+    auto stored = read(checkpoint);
+    if (!stored) return std::unexpected(stored.error());
+    room_.restore(std::move(stored->state));
+    return {};
+  }
+
+  // Until a game first uses lag compensation, checkpoints leave the past out. The tick that does is followed by one
+  // that has it, which puts right a replay that jumped in without.
+  Result<bool> pass(Bytes checkpoint) override {
+    auto stored = read(checkpoint);
+    if (!stored) return std::unexpected(stored.error());
+    RoomState& state = stored->state;
+    const bool fresh_start =
+        stored->kind == CheckpointKind::origin || state.frames.size() > room_.state().frames.size();
+    const bool same = state.frames.empty() || room_checksum(state.frames.front(), state.random) == room_.checksum();
+    if (fresh_start || !same) room_.restore(std::move(state));
+    return fresh_start || same;
+  }
+
+ private:
+  struct Stored {
+    CheckpointKind kind;
+    RoomState state;
+  };
+
+  Result<Stored> read(Bytes checkpoint) const {
     BitReader in(checkpoint);
     const auto kind = read_checkpoint_kind(in);
     if (!kind) return std::unexpected(kind.error());
     auto state = room_.read_state(in);
     if (!state) return std::unexpected(state.error());
-    const bool origin = *kind == CheckpointKind::origin;
-    // With less of the past than the room had, lag compensation would decide otherwise.
-    if (!origin && state->frames.size() < frames_within(room_.settings().max_view_lag)) return Taken::not_taken;
-    room_.restore(*std::move(state));
-    return origin ? Taken::origin : Taken::routine;
+    return Stored{*kind, *std::move(state)};
   }
 
- private:
   RoomGame room_;
 };
 
@@ -50,9 +71,15 @@ class ReplayedRoom final : public ReplayedSchemaGame {
 
 std::uint64_t ReplayedGame::checksum() { return rollback::quick_checksum(rules().save()); }
 
-Result<ReplayedGame::Taken> ReplayedGame::take_checkpoint(Bytes checkpoint) {
-  if (rules().load(checkpoint)) return Taken::routine;
+Result<> ReplayedGame::jump_to(Bytes checkpoint) {
+  if (rules().load(checkpoint)) return {};
   return fail("log_invalid", "a checkpoint is not a state of this game");
+}
+
+Result<bool> ReplayedGame::pass(Bytes checkpoint) {
+  if (std::ranges::equal(rules().save(), checkpoint)) return true;
+  if (const auto loaded = jump_to(checkpoint); !loaded) return std::unexpected(loaded.error());
+  return false;
 }
 
 Result<std::unique_ptr<ReplayedSchemaGame>> ReplayedSchemaGame::for_log(const Game& game, const LogHeader& header) {

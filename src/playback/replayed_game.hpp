@@ -8,22 +8,15 @@ namespace tickline {
 /// What a replay asks of a game besides its steps. The defaults suit the logs of a relay and of peers.
 class ReplayedGame {
  public:
-  enum class Taken : std::uint8_t {
-    /// The ticks before it should have led to the same state.
-    routine,
-    /// The match went on from it, whatever came before.
-    origin,
-    /// It holds too little to go on from, and nothing has changed.
-    not_taken,
-  };
-
   virtual ~ReplayedGame() = default;
   virtual LoggedGame& rules() = 0;
   /// Of the present state, as the log has them.
   virtual std::uint64_t checksum();
   virtual Result<> handle_note(Bytes /*note*/) { return {}; }
-  /// Makes a checkpoint's state the present one.
-  virtual Result<Taken> take_checkpoint(Bytes checkpoint);
+  /// Goes on from a checkpoint, whatever the state was.
+  virtual Result<> jump_to(Bytes checkpoint);
+  /// Goes on from one that the ticks so far have led up to. False if they should have led to its state, and did not.
+  virtual Result<bool> pass(Bytes checkpoint);
 };
 
 class ReplayedSchemaGame : public ReplayedGame {

@@ -43,9 +43,6 @@ std::optional<std::uint64_t> AnyRollbackGame::checksum(rollback::FrameNumber fra
   return runner_->confirmed_checksum(frame);
 }
 
-void AnyRollbackGame::record_with(std::unique_ptr<rollback::MatchRecorder> recorder) {
-  recorder_ = std::move(recorder);
-}
 bool AnyRollbackGame::recording() const { return recorder_ && recorder_->status(); }
 
 rollback::Result<> AnyRollbackGame::stop_recording() {

@@ -76,8 +76,6 @@ class AnyRollbackGame {
   explicit AnyRollbackGame(std::unique_ptr<rollback::GameRunner> runner);
   rollback::GameRunner& runner() const { return *runner_; }
   rollback::Result<> carry_out(std::span<const rollback::Request> requests, rollback::FrameNumber confirmed_frames);
-  /// A test may keep the log in its own way.
-  void record_with(std::unique_ptr<rollback::MatchRecorder> recorder);
   /// Null before the first frame.
   const void* game_object() const;
   CommandRecord read_message(const rollback::Effect& effect);
