@@ -175,15 +175,16 @@ bool ClientLink::receive_welcome(const Welcome& welcome, TimePoint now) {
   const bool to_relay = setup_.request.mode == JoinMode::relay;
   const bool resumed = welcome.session == session_ && (counts_fit || !to_relay);
   if (welcome.tick_rate == 0 || (resumed && !counts_fit)) return false;
+  const bool kept_seat = resumed || (!to_relay && counts_fit && are_related_sessions(welcome.session, session_));
   if (status_ == Status::reconnecting && session_ != 0) {
     ++totals_.reconnects;
-    if (!resumed) ++totals_.seats_lost;
+    if (!kept_seat) ++totals_.seats_lost;
   }
-  if (!resumed) {
+  if (!resumed) messages_received_ = 0;
+  if (!kept_seat) {
     // What was sent to the old seat may have run there, so only what never left is carried over.
     forget_commands_before(next_command_to_send_);
     first_command_ = welcome.commands_received;
-    messages_received_ = 0;
   }
   session_ = welcome.session;
   next_command_to_send_ = welcome.commands_received;

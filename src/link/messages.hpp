@@ -141,6 +141,12 @@ struct Welcome {
   Buffer schema;
 };
 
+/// A seat whose messages were rewound gets a session a little above its last. Its commands are counted on.
+constexpr bool are_related_sessions(std::uint64_t first, std::uint64_t second) {
+  constexpr std::uint64_t reach = 1 << 16;
+  return first != 0 && second != 0 && (first > second ? first - second : second - first) < reach;
+}
+
 struct Refusal {
   static constexpr MessageType type = MessageType::refusal;
   Error error;

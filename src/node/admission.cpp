@@ -51,12 +51,13 @@ Result<> World::configure(std::int64_t new_max_players, std::int64_t new_tick_ra
 }
 
 Admission::Admission(std::vector<World> worlds, const Limits& limits, Connections& connections, Crypto& crypto,
-                     relay::Relay* relay, TickNumber start_tick, TimePoint now)
+                     relay::Relay* relay, Archive* archive, TickNumber start_tick, TimePoint now)
     : worlds_(std::move(worlds)),
       limits_(&limits),
       connections_(&connections),
       crypto_(&crypto),
       relay_(relay),
+      archive_(archive),
       start_tick_(start_tick),
       epoch_(now) {}
 
@@ -85,11 +86,15 @@ std::expected<Ticket, Refusal> Admission::admit(const Hello& hello, const PeerIn
   if (request.mode == JoinMode::join_or_create || (request.mode == JoinMode::rejoin_listed && !has_place(room))) {
     room = find_listed_room(**world, hello.key);
   }
-  if (room != nullptr && room->seat_of(hello.key)) return Ticket{room};
+  return room == nullptr ? create_room(**world, request, peer, now) : admit_to_room(*room, hello.key, peer);
+}
+
+std::expected<Ticket, Refusal> Admission::admit_to_room(Room& room, const PublicKey& key, const PeerInfo& peer) {
+  if (const std::optional<Error>& pause = room.pause()) return not_now(pause->code, pause->message);
+  if (room.seat_of(key)) return Ticket{&room};
   if (auto refused = refuse_seat(peer)) return std::unexpected(*std::move(refused));
-  if (room == nullptr) return create_room(**world, request, peer, now);
-  if (!room->full()) return Ticket{room};
-  return refusal("room_full", "all " + std::to_string(room->settings().capacity) + " seats of the room are taken");
+  if (!room.full()) return Ticket{&room};
+  return refusal("room_full", "all " + std::to_string(room.settings().capacity) + " seats of the room are taken");
 }
 
 std::expected<Ticket, Refusal> Admission::admit_to_relay(const Hello& hello, const PeerInfo& peer, TimePoint now) {
@@ -128,6 +133,7 @@ Room* Admission::find_listed_room(const World& world, const PublicKey& key) cons
 
 std::expected<Ticket, Refusal> Admission::create_room(const World& world, const JoinRequest& request,
                                                       const PeerInfo& peer, TimePoint now) {
+  if (auto refused = refuse_seat(peer)) return std::unexpected(*std::move(refused));
   RoomSettings settings{.capacity = world.max_players, .opener = peer.address};
   int tick_rate = world.tick_rate;
   if (request.mode == JoinMode::create || request.mode == JoinMode::rejoin_unlisted) {
@@ -152,11 +158,29 @@ std::expected<Ticket, Refusal> Admission::create_room(const World& world, const 
     return not_now("server_full", "the server is at its limit of " + std::to_string(limits_->max_rooms) + " rooms");
   }
   if (auto refused = refuse_room(peer, now)) return std::unexpected(*std::move(refused));
-  return Ticket{&open_room(std::move(settings), world, tick_rate, now)};
+  Room& room = open_room(std::move(settings), world, tick_rate, now);
+  const Result<> logged = start_log(room, world, now);
+  if (logged) return Ticket{&room};
+  rooms_.pop_back();
+  connections_->log("no room could be opened, as " + logged.error().message, now);
+  return not_now(logged.error().code, "the server can't write a new room's log; try again later");
+}
+
+Result<> Admission::start_log(Room& room, const World& world, TimePoint now) {
+  return archive_ != nullptr && world.logged ? room.start_log(*archive_, now) : Result<>{};
 }
 
 Room& Admission::open_permanent_room(const World& world, TimePoint now) {
-  return open_room({.capacity = world.max_players, .permanent = true}, world, world.tick_rate, now);
+  const auto resumed = std::ranges::find(unclaimed_, world.id, [](const Room* room) { return room->settings().world; });
+  if (resumed != unclaimed_.end()) {
+    Room& room = **resumed;
+    unclaimed_.erase(resumed);
+    return room;
+  }
+  Room& room = open_room({.capacity = world.max_players, .permanent = true}, world, world.tick_rate, now);
+  if (const Result<> logged = start_log(room, world, now); !logged)
+    connections_->log("room " + room.settings().id + " keeps no log, as " + logged.error().message, now);
+  return room;
 }
 
 Room& Admission::open_room(RoomSettings settings, const World& world, int tick_rate, TimePoint now) {
@@ -222,6 +246,9 @@ std::optional<Refusal> Admission::refuse_room(const PeerInfo& peer, TimePoint no
 }
 
 void Admission::sweep(TimePoint now) {
+  for (const auto& room : rooms_) {
+    if (room->abandoned(now)) room->end_log();
+  }
   std::erase_if(rooms_, [&](const auto& room) { return room->abandoned(now); });
   std::erase_if(allowances_,
                 [&](const auto& entry) { return entry.second.joins.full(now) && entry.second.rooms.full(now); });

@@ -33,13 +33,16 @@ struct Ticket {
 /// A node's rooms, and who may enter them.
 class Admission : private relay::Quotas {
  public:
-  /// The three references, and `relay` unless it is null, outlive it. Rooms start after `start_tick`.
+  /// The three references, and the two pointers unless they are null, outlive it. Rooms start after `start_tick`.
   Admission(std::vector<World> worlds, const Limits& limits, Connections& connections, Crypto& crypto,
-            relay::Relay* relay, TickNumber start_tick, TimePoint now);
+            relay::Relay* relay, Archive* archive, TickNumber start_tick, TimePoint now);
 
   /// The hello's signature has been checked. The ticket must be used at once.
   std::expected<Ticket, Refusal> admit(const Hello& hello, const PeerInfo& peer, TimePoint now);
 
+  /// Before any room is opened. It takes up those logs that it can, and ends or sets aside the others.
+  void resume_rooms(std::vector<FoundLog> logs, TimePoint now);
+  /// Gives the world's resumed one, if there is one. If its log can't be started, it says so and keeps none.
   Room& open_permanent_room(const World& world, TimePoint now);
   /// Closes abandoned rooms, and forgets addresses that have gone quiet.
   void sweep(TimePoint now);
@@ -57,12 +60,17 @@ class Admission : private relay::Quotas {
     TokenBucket rooms;
   };
 
+  std::expected<Ticket, Refusal> admit_to_room(Room& room, const PublicKey& key, const PeerInfo& peer);
   std::expected<Ticket, Refusal> admit_to_relay(const Hello& hello, const PeerInfo& peer, TimePoint now);
   std::expected<const World*, Refusal> find_world(const JoinRequest& request, const Room* named) const;
   Room* find_listed_room(const World& world, const PublicKey& key) const;
   std::expected<Ticket, Refusal> create_room(const World& world, const JoinRequest& request, const PeerInfo& peer,
                                              TimePoint now);
   Room& open_room(RoomSettings settings, const World& world, int tick_rate, TimePoint now);
+  Result<> start_log(Room& room, const World& world, TimePoint now);
+  /// False if the disk failed, and the room's logs are left for the next start.
+  bool resume_room(FoundLog found, TimePoint now);
+  void end_log(FoundLog found, EndReason reason, TimePoint now);
   int phase_for(int capacity) const;
   Allowances* allowances_of(const PeerInfo& peer, TimePoint now);
   std::optional<Refusal> refuse_seat(const PeerInfo& peer) override;
@@ -73,9 +81,12 @@ class Admission : private relay::Quotas {
   Connections* connections_;
   Crypto* crypto_;
   relay::Relay* relay_;
+  Archive* archive_;
   TickNumber start_tick_;
   TimePoint epoch_;
   std::vector<std::unique_ptr<Room>> rooms_;
+  /// Resumed permanent rooms that nobody has asked for yet.
+  std::vector<Room*> unclaimed_;
   std::map<std::string, Allowances> allowances_;
 };
 

@@ -9,6 +9,7 @@ constexpr TickNumber stale_ticks = 4;
 constexpr Duration max_in_flight = 1500ms;
 /// A pong waits this long at most to share a snapshot's packet.
 constexpr Duration max_pong_wait = 50ms;
+constexpr Duration marks_interval = 1s;
 constexpr std::size_t message_bytes_per_tick = 16UL * 1024;
 
 /// A whole number of ticks, since uneven gaps would only lengthen the clients' interpolation delay.
@@ -81,6 +82,7 @@ std::optional<Refusal> Delivery::deliver(Seat seat, Player& player, TimePoint no
 
   if (link.ping && (due || !writable)) answer_ping(player, link, now);
   if (writable && due) {
+    if (now >= link.marks_at) send_marks(link, Lane::unreliable, now);
     link.snapshot_due = next_turn(seat, history_->tick());
     send_snapshot(link);
   }
@@ -90,6 +92,28 @@ std::optional<Refusal> Delivery::deliver(Seat seat, Player& player, TimePoint no
   }
   transport.flush(link.connection);
   return std::nullopt;
+}
+
+void Delivery::keep_waiting(Player& player, TimePoint now) {
+  if (!player.link) return;
+  PlayerLink& link = *player.link;
+  Transport& transport = connections_->transport();
+  if (transport.queued_bytes(link.connection, Lane::unreliable) > 0) return;
+  link.writable_at = link.reliable_at = now;
+  answer_ping(player, link, now);
+  if (now >= link.marks_at) send_marks(link, Lane::unreliable, now);
+  transport.flush(link.connection);
+}
+
+void Delivery::announce_marks(PlayerLink& link, TimePoint now) {
+  if (link.marks_at == TimePoint::max()) return;
+  send_marks(link, Lane::reliable, now);
+  connections_->transport().flush(link.connection);
+}
+
+void Delivery::send_marks(PlayerLink& link, Lane lane, TimePoint now) {
+  link.marks_at = now + marks_interval;
+  connections_->send(link.connection, lane, *marks_);
 }
 
 void Delivery::send_snapshot(PlayerLink& link) {
@@ -126,7 +150,10 @@ void Delivery::handle_ping(Player& player, PlayerLink& link, const Ping& ping, T
 void Delivery::answer_ping(Player& player, PlayerLink& link, TimePoint now) {
   const auto ping = std::exchange(link.ping, std::nullopt);
   if (!ping) return;
-  const std::uint64_t waiting = std::min<std::uint64_t>(player.commands.size(), player.commands_received);
+  // The client keeps a command until no power loss can undo it.
+  if (marks_ != nullptr) player.forget_durable_commands(marks_->durable);
+  const std::uint64_t waiting =
+      std::min<std::uint64_t>(player.commands.size() + player.undurable_commands.size(), player.commands_received);
   connections_->send(link.connection, Lane::unreliable,
                      Pong{.id = ping->id,
                           .position = schedule_->position(ping->came_at),

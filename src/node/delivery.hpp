@@ -25,6 +25,13 @@ class Delivery {
   /// Answers at once when the next snapshot is too far off to travel with.
   void handle_ping(Player& player, PlayerLink& link, const Ping& ping, TimePoint now);
 
+  /// For a room with a log. They outlive this.
+  void report(const Marks& marks) { marks_ = &marks; }
+  /// At once and reliably.
+  void announce_marks(PlayerLink& link, TimePoint now);
+  /// In place of `deliver` while the room is paused: only pongs and marks.
+  void keep_waiting(Player& player, TimePoint now);
+
   /// The connection has been taking what it is sent.
   static bool keeps_up(const Player& player, TimePoint now);
 
@@ -34,11 +41,13 @@ class Delivery {
   void send_snapshot(PlayerLink& link);
   void send_messages(Player& player, const PlayerLink& link);
   void answer_ping(Player& player, PlayerLink& link, TimePoint now);
+  void send_marks(PlayerLink& link, Lane lane, TimePoint now);
 
   const History* history_;
   const TickSchedule* schedule_;
   const Limits* limits_;
   Connections* connections_;
+  const Marks* marks_ = nullptr;
   SharedEncoder encoder_;
   Interest interest_;
   /// Ticks from one of a client's snapshots to the next.

@@ -17,20 +17,24 @@ Node::Node(NodeConfig config, Transport& transport, Crypto& crypto, TimePoint no
       relay_(config.relay && config.archive != nullptr
                  ? std::optional<relay::Relay>(std::in_place, *config.archive, limits_, connections_, now)
                  : std::nullopt),
-      admission_(std::move(config.worlds), limits_, connections_, crypto, relay_ ? &*relay_ : nullptr,
+      admission_(std::move(config.worlds), limits_, connections_, crypto, relay_ ? &*relay_ : nullptr, config.archive,
                  config.start_tick, now),
       sweep_at_(now + sweep_interval) {
   if (config.archive != nullptr) recover(*config.archive, now);
 }
 
 void Node::recover(Archive& archive, TimePoint now) {
+  std::vector<FoundLog> rooms;
   archive.recover([&](FoundLog found) {
-    if (found.scan.header.model == NetcodeModel::relay && relay_) {
+    if (found.scan.header.model == NetcodeModel::authoritative) {
+      rooms.push_back(std::move(found));
+    } else if (found.scan.header.model == NetcodeModel::relay && relay_) {
       relay_->recover(std::move(found), now);
     } else {
       archive.set_aside(found.id, *found.file, "this server does not run its kind of match");
     }
   });
+  admission_.resume_rooms(std::move(rooms), now);
 }
 
 void Node::handle_open(ConnectionId id, const PeerInfo& peer, TimePoint now) {
@@ -105,6 +109,7 @@ void Node::handle_hello(ConnectionId id, Connection& connection, Bytes packet, T
   }
   connection.room = ticket->room;
   connection.seat = ticket->room->seat(id, connection.peer, *hello, admission_.random_number() | 1, now);
+  if (const std::optional<Error>& pause = ticket->room->pause()) refuse(id, {*pause, true}, now);
 }
 
 void Node::handle_close(ConnectionId id, TimePoint now) {
@@ -168,6 +173,7 @@ void Node::stop(TimePoint now) {
     connections_.transport().close(id, "server_stopping");
     handle_close(id, now);
   }
+  for (const auto& room : admission_.rooms()) room->suspend();
   for (const auto& session : admission_.relay_sessions()) session->suspend();
 }
 

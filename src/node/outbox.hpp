@@ -14,6 +14,10 @@ class Outbox {
   /// Broadcasts share one packet.
   using Packet = std::shared_ptr<const Buffer>;
 
+  Outbox() = default;
+  /// The next message has the number `first`.
+  explicit Outbox(std::uint64_t first) : first_(first) {}
+
   void add(Packet packet) {
     bytes_ += cost_of(*packet);
     packets_.push_back(std::move(packet));
@@ -39,6 +43,10 @@ class Outbox {
     sent_ = 0;
   }
 
+  /// The numbers of the oldest that it holds, and of the next.
+  std::uint64_t first() const { return first_; }
+  std::uint64_t end() const { return first_ + packets_.size(); }
+  const std::deque<Packet>& packets() const { return packets_; }
   /// Memory held, bookkeeping included.
   std::size_t bytes() const { return bytes_; }
 

@@ -27,6 +27,16 @@ struct PlayerLink {
   TimePoint writable_at;
   TimePoint reliable_at;
   std::optional<WaitingPing> ping;
+  /// Never, for a client that takes no marks.
+  TimePoint marks_at = TimePoint::max();
+};
+
+/// What a seat's client may have seen before a restart, and still resume its session.
+struct ResumeLimit {
+  /// Later ones have the numbers of those that the log may have lost.
+  std::uint64_t messages = 0;
+  /// The game went back to a checkpoint, so no client may.
+  bool rewound = false;
 };
 
 /// The one record of a seat, from admission to release.
@@ -53,6 +63,20 @@ struct Player {
   Outbox outbox;
   /// On this tick.
   bool missed_message = false;
+
+  /// From a restart until the client is back.
+  std::optional<ResumeLimit> resume_limit;
+  /// The ticks that commands ran on, oldest first, until those are durable.
+  std::vector<TickNumber> undurable_commands;
+  /// `outbox.first()`, as the log has it.
+  std::uint64_t logged_acknowledged = 0;
+
+  void forget_durable_commands(TickNumber durable) {
+    undurable_commands.erase(undurable_commands.begin(), std::ranges::upper_bound(undurable_commands, durable));
+  }
 };
+
+/// By seat, up to the highest ever taken; null when free.
+using Players = std::vector<std::unique_ptr<Player>>;
 
 }  // namespace tickline

@@ -2,15 +2,27 @@
 
 #include "node/room.hpp"
 
+#include "node/journal.hpp"
+
 namespace tickline {
 namespace {
 
 /// From this rate on, a room reads its connections only on its ticks.
 constexpr int min_rate_for_reading_on_ticks = 30;
 
+static_assert(max_rewind_limit == std::chrono::seconds(max_rewind_seconds));
+
 ViewLag max_view_lag_of(const Limits& limits, int tick_rate) {
   const Duration most = std::clamp<std::chrono::milliseconds>(limits.max_rewind, 0s, max_rewind_limit);
   return static_cast<ViewLag>(most * tick_rate * detail::view_steps_per_tick / 1s);
+}
+
+/// Whether the client has seen nothing that the room lost in a restart, and needs nothing that it lost.
+bool can_resume(const Player& player, const Hello& hello) {
+  const std::optional<ResumeLimit>& limit = player.resume_limit;
+  if (hello.session == 0 || hello.session != player.session) return false;
+  return !limit || (!limit->rewound && hello.messages_received >= player.outbox.first() &&
+                    hello.messages_received <= limit->messages);
 }
 
 }  // namespace
@@ -25,14 +37,15 @@ Room::Room(RoomSettings settings, const Game& game, TickSchedule schedule, const
       instance_(game),
       random_(settings_.seed),
       max_view_lag_(max_view_lag_of(limits, schedule.rate())),
-      history_(game.model, settings_.start_tick,
-               std::to_underlying(max_view_lag_) / std::size_t{detail::view_steps_per_tick} + 1),
+      history_(game.model, settings_.start_tick, frames_within(max_view_lag_)),
       rewinder_(game, history_, instance_.object()),
       delivery_(instance_, *game.type, history_, schedule_, settings_.capacity, limits, connections),
       neutral_input_(game.model->input().size()),
       emptied_at_(now) {
   game.type->write_default_input(game.model->input(), neutral_input_.data());
 }
+
+Room::~Room() = default;
 
 std::optional<Seat> Room::seat_of(const PublicKey& key) const {
   const auto found =
@@ -52,40 +65,57 @@ bool Room::has_newer_connection(const PublicKey& key, ConnectionId connection) c
 }
 
 bool Room::abandoned(TimePoint now) const {
-  return !settings_.permanent && player_count_ == 0 && now - emptied_at_ >= limits_->empty_room_timeout;
+  return !settings_.permanent && !paused_until_ && player_count_ == 0 &&
+         now - emptied_at_ >= limits_->empty_room_timeout;
 }
 
-Seat Room::take_free_seat(const PublicKey& key, TimePoint now) {
-  const auto index = static_cast<std::size_t>(std::find(players_.begin(), players_.end(), nullptr) - players_.begin());
-  if (index == players_.size()) players_.emplace_back();
+Player& Room::take_seat(Seat seat, const PublicKey& key, TimePoint now) {
+  players_.resize(std::max(players_.size(), index_of(seat) + 1));
   const auto rate = static_cast<double>(limits_->commands_per_second);
-  players_[index] = std::make_unique<Player>(
+  players_[index_of(seat)] = std::make_unique<Player>(
       Player{.key = key,
              .inputs = {game_, neutral_input_, tick_rate(), settings_.capacity, history_.tick()},
              .command_allowance = {rate, rate, now}});
   ++player_count_;
-  return static_cast<Seat>(index);
+  return player(seat);
+}
+
+void Room::open_session(Seat seat, const Hello& hello, std::uint64_t new_session) {
+  Player& seated = player(seat);
+  const bool resumes = can_resume(seated, hello);
+  const bool after_restart = std::exchange(seated.resume_limit, std::nullopt).has_value();
+  if (resumes) {
+    seated.outbox.resume(hello.messages_received);
+    if (after_restart) journal_->add_session(seat, SessionChange::resumed);
+    return;
+  }
+  const bool rewound = journal_ && are_related_sessions(hello.session, seated.session);
+  seated.session = rewound ? (std::max(hello.session, seated.session) + 2) | 1 : new_session;
+  if (!rewound) seated.commands_received = 0;
+  seated.outbox = {};
+  seated.rejoining = seated.joined;
+  if (journal_) journal_->add_session(seat, rewound ? SessionChange::rewound : SessionChange::started);
 }
 
 Seat Room::seat(ConnectionId connection, const PeerInfo& peer, const Hello& hello, std::uint64_t new_session,
                 TimePoint now) {
   const std::optional<Seat> kept = seat_of(hello.key);
-  const Seat seat = kept ? *kept : take_free_seat(hello.key, now);
-  Player& seated = player(seat);
-  if (seated.link) {
-    connections_->refuse(seated.link->connection,
-                         {{"replaced", "this player's key has joined the room from elsewhere"}}, now);
+  const Seat seat =
+      kept ? *kept : static_cast<Seat>(std::find(players_.begin(), players_.end(), nullptr) - players_.begin());
+  Player& seated = kept ? player(seat) : take_seat(seat, hello.key, now);
+  if (const auto replaced = std::exchange(seated.link, std::nullopt)) {
+    connections_->refuse(replaced->connection, {{"replaced", "this player's key has joined the room from elsewhere"}},
+                         now);
   }
-  if (hello.session != 0 && hello.session == seated.session) {
-    seated.outbox.resume(hello.messages_received);
-  } else {
-    seated.session = new_session;
-    seated.commands_received = 0;
-    seated.outbox = {};
-    seated.rejoining = seated.joined;
-  }
+  open_session(seat, hello, new_session);
+  const bool written = write_log(now);
   seated.address = peer.address;
   seated.link = delivery_.open_link(connection, peer, seat, now);
+  if (journal_ && hello.version >= 2) seated.link->marks_at = now;
+  if (!written) {
+    seated.leaving = !kept;
+    return seat;
+  }
 
   const Bytes schema = hello.schema_hash == 0 ? game_.model->encoded_schema() : Bytes{};
   connections_->send(connection, Lane::reliable,

@@ -8,6 +8,12 @@
 
 namespace tickline {
 
+class Archive;
+class Journal;
+struct OpenLog;
+struct RecoveredRoom;
+struct RoomLogSettings;
+
 /// The most that `Limits::max_rewind` may be.
 inline constexpr std::chrono::milliseconds max_rewind_limit = 2s;
 
@@ -34,6 +40,22 @@ class Room : private detail::MessageSink {
        TimePoint now);
   Room(const Room&) = delete;
   Room& operator=(const Room&) = delete;
+  /// It leaves its log live.
+  ~Room() override;
+
+  // One of these two comes first, if the room keeps a log. `archive` outlives the room.
+  Result<> start_log(Archive& archive, TimePoint now);
+  /// The room's start tick is the state's `history_start`.
+  void resume(Archive& archive, OpenLog log, RecoveredRoom recovered, TimePoint now);
+  /// The server is stopping, and the next is to resume the room.
+  void suspend();
+  /// The room is closing for good.
+  void end_log();
+  /// Empty, and the tick 0, for a room that keeps no log.
+  std::string log_id() const;
+  TickNumber durable_tick() const;
+  /// Why the room stands still.
+  const std::optional<Error>& pause() const;
 
   const RoomSettings& settings() const { return settings_; }
   const Game& game() const { return game_; }
@@ -52,7 +74,7 @@ class Room : private detail::MessageSink {
   bool abandoned(TimePoint now) const;
 
   /// Puts the connection in its key's seat, or else in a free one, which there must be. Only admission calls this.
-  /// `new_session` is random and not 0.
+  /// `new_session` is random and not 0. If the room is paused afterwards, no welcome went out: refuse the connection.
   Seat seat(ConnectionId connection, const PeerInfo& peer, const Hello& hello, std::uint64_t new_session,
             TimePoint now);
   /// False when the packet is malformed, and then nothing of it counts.
@@ -62,17 +84,18 @@ class Room : private detail::MessageSink {
   /// Closes the player's connection. The seat is kept only when the refusal is temporary.
   void refuse(Seat seat, const Refusal& refusal, TimePoint now);
 
-  TimePoint next_deadline() const { return schedule_.due(history_.tick() + 1); }
+  TimePoint next_deadline() const { return paused_until_ ? *paused_until_ : schedule_.due(history_.tick() + 1); }
   /// If the next tick is due, hands `listener` what the players have sent, runs the tick and sends its results.
   bool tick_if_due(TransportListener& listener, TimePoint now);
 
  private:
   bool send(Seat seat, std::size_t type, const void* message) override;
   bool broadcast(std::size_t type, const void* message) override;
-  bool enqueue(Player& player, const Outbox::Packet& packet) const;
+  bool enqueue(Seat seat, const Outbox::Packet& packet);
   Outbox::Packet encode_message(std::size_t type, const void* message);
 
-  Seat take_free_seat(const PublicKey& key, TimePoint now);
+  Player& take_seat(Seat seat, const PublicKey& key, TimePoint now);
+  void open_session(Seat seat, const Hello& hello, std::uint64_t new_session);
   Player& player(Seat seat) const { return *players_[index_of(seat)]; }
   bool handle_inputs(Player& player, Bytes packet, TimePoint now);
   bool handle_ping(Player& player, Bytes packet, TimePoint now);
@@ -83,6 +106,12 @@ class Room : private detail::MessageSink {
   void gather(Seat seat, TimePoint now);
   bool game_has(const PublicKey& key) const;
   void handle_full_outbox(Seat seat, TimePoint now);
+  void deliver(TimePoint now);
+
+  void open_journal(Archive& archive, OpenLog log, RoomLogSettings settings);
+  /// False, and the room is paused, if that fails.
+  bool write_log(TimePoint now);
+  void wait_for_log(TransportListener& listener, TimePoint now);
 
   RoomSettings settings_;
   Game game_;
@@ -97,8 +126,12 @@ class Room : private detail::MessageSink {
   Delivery delivery_;
   Lanes neutral_input_;
 
-  /// By seat, up to the highest ever taken; null when free.
-  std::vector<std::unique_ptr<Player>> players_;
+  /// Null for a room that keeps no log.
+  std::unique_ptr<Journal> journal_;
+  /// While it is paused, when it next tries to write.
+  std::optional<TimePoint> paused_until_;
+
+  Players players_;
   int player_count_ = 0;
   TimePoint emptied_at_;
 
@@ -110,6 +143,9 @@ class Room : private detail::MessageSink {
   std::vector<detail::PlayerState> states_;
   std::vector<TypedRecord> running_commands_;
   std::vector<detail::CommandRecord> command_records_;
+  /// The step's calls of `send` and `broadcast` so far, and the seats for which one failed.
+  std::uint64_t message_calls_ = 0;
+  std::vector<Seat> full_outboxes_;
   InputPacket input_packet_;
   BitWriter out_;
 };

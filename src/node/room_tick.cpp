@@ -1,12 +1,23 @@
 // A room's tick: gather what the players sent, step the game, and deliver the results.
 
 #include "base/prefetch.hpp"
+#include "node/journal.hpp"
 #include "node/room.hpp"
 
 namespace tickline {
+namespace {
+
+/// So that any tick fits in a record of the log. Those beyond it wait their turn.
+constexpr std::size_t max_commands_per_tick = 4096;
+
+}  // namespace
 
 bool Room::tick_if_due(TransportListener& listener, TimePoint now) {
   if (next_deadline() > now) return false;
+  if (paused_until_) {
+    wait_for_log(listener, now);
+    return false;
+  }
   if (const std::int64_t put_off = schedule_.bound_catch_up(history_.tick() + 1, now); put_off > 0) {
     connections_->counters().ticks_put_off += static_cast<std::uint64_t>(put_off);
     connections_->log("room " + settings_.id + " fell " + std::to_string(put_off) + " ticks behind for good", now);
@@ -17,11 +28,16 @@ bool Room::tick_if_due(TransportListener& listener, TimePoint now) {
     connections_->log("room " + settings_.id + ": as_seen_by was given a copy; pass the game's own member or entity",
                       now);
   }
+  for (const Seat seat : full_outboxes_) handle_full_outbox(seat, now);
+  if (journal_) journal_->finish_tick();
+  if (write_log(now)) deliver(now);
+  return true;
+}
+
+void Room::deliver(TimePoint now) {
   for (const Seat seat : delivery_.begin_tick(present_, now)) {
-    if (std::exchange(player(seat).missed_message, false)) handle_full_outbox(seat, now);
     if (const auto refusal = delivery_.deliver(seat, player(seat), now)) refuse(seat, *refusal, now);
   }
-  return true;
 }
 
 // Reading a socket just before writing it finds its state in the cache the second time.
@@ -52,24 +68,28 @@ void Room::step(TimePoint now) {
   present_.clear();
   running_commands_.clear();
   command_records_.clear();
+  full_outboxes_.clear();
+  message_calls_ = 0;
   const detail::Record neutral{&game_.model->input(), neutral_input_.data()};
   states_.assign(players_.size(), {.input = neutral});
   for (std::size_t index = 0; index < players_.size(); ++index) {
     if (players_[index]) gather(static_cast<Seat>(index), now);
   }
 
-  instance_.step({.number = history_.tick() + 1,
-                  .rate = tick_rate(),
-                  .joins = joins_,
-                  .rejoins = rejoins_,
-                  .leaves = leaves_,
-                  .players = present_,
-                  .states = states_,
-                  .neutral_input = neutral,
-                  .commands = command_records_,
-                  .random = &random_,
-                  .messages = this,
-                  .past = &rewinder_});
+  const detail::TickData tick{.number = history_.tick() + 1,
+                              .rate = tick_rate(),
+                              .joins = joins_,
+                              .rejoins = rejoins_,
+                              .leaves = leaves_,
+                              .players = present_,
+                              .states = states_,
+                              .neutral_input = neutral,
+                              .commands = command_records_,
+                              .random = &random_,
+                              .messages = this,
+                              .past = journal_ ? static_cast<detail::Past*>(journal_.get()) : &rewinder_};
+  instance_.step(tick);
+  if (journal_) journal_->add_tick(tick);
   history_.record([&](Frame& frame) { instance_.capture(frame); });
 
   for (const Seat seat : leaves_) {
@@ -101,9 +121,12 @@ void Room::gather(Seat seat, TimePoint now) {
   state.input.lanes = input;
   state.view_lag = seated.inputs.view_lag(max_view_lag_);
 
-  for (; !seated.commands.empty() && seated.command_allowance.take(now); seated.commands.pop_front()) {
+  for (; !seated.commands.empty() && running_commands_.size() < max_commands_per_tick &&
+         seated.command_allowance.take(now);
+       seated.commands.pop_front()) {
     // Moving a command keeps its lanes where they are.
     const TypedRecord& command = running_commands_.emplace_back(std::move(seated.commands.front()));
+    if (journal_) journal_->add_command(seat, command);
     const detail::Record record{&game_.model->commands()[command.type], command.lanes.data()};
     if (record.layout->seats_are_below(settings_.capacity, record.lanes) &&
         game_.type->validate_command(command.type, record)) {
@@ -120,26 +143,36 @@ Outbox::Packet Room::encode_message(std::size_t type, const void* message) {
   return std::make_shared<const Buffer>(out_.copy());
 }
 
-bool Room::enqueue(Player& player, const Outbox::Packet& packet) const {
-  const bool fits = player.outbox.bytes() < limits_->max_queued_bytes;
-  if (fits) player.outbox.add(packet);
-  player.missed_message |= !fits;
-  return fits;
+bool Room::enqueue(Seat seat, const Outbox::Packet& packet) {
+  Player& receiver = player(seat);
+  if (receiver.outbox.bytes() < limits_->max_queued_bytes) {
+    receiver.outbox.add(packet);
+    return true;
+  }
+  if (std::exchange(receiver.missed_message, true)) return false;
+  full_outboxes_.push_back(seat);
+  if (journal_) journal_->add_full_outbox(seat, message_calls_);
+  return false;
 }
 
 bool Room::send(Seat seat, std::size_t type, const void* message) {
-  return std::ranges::binary_search(present_, seat) && enqueue(player(seat), encode_message(type, message));
+  if (!std::ranges::binary_search(present_, seat)) return false;
+  const bool reached = enqueue(seat, encode_message(type, message));
+  ++message_calls_;
+  return reached;
 }
 
 bool Room::broadcast(std::size_t type, const void* message) {
   const Outbox::Packet packet = encode_message(type, message);
   bool reached_all = true;
-  for (const Seat seat : present_) reached_all &= enqueue(player(seat), packet);
+  for (const Seat seat : present_) reached_all &= enqueue(seat, packet);
+  ++message_calls_;
   return reached_all;
 }
 
 void Room::handle_full_outbox(Seat seat, TimePoint now) {
   Player& receiver = player(seat);
+  receiver.missed_message = false;
   const std::string cause = std::to_string(limits_->max_queued_bytes) + " bytes of messages were waiting";
   if (Delivery::keeps_up(receiver, now)) {
     connections_->log("room " + settings_.id + ": the game's send failed, as " + cause + " for a player", now);
@@ -148,6 +181,8 @@ void Room::handle_full_outbox(Seat seat, TimePoint now) {
   // The player is the one at fault. It can come back, but not as if it had missed nothing.
   receiver.session = 0;
   receiver.outbox = {};
+  receiver.resume_limit.reset();
+  if (journal_) journal_->add_session(seat, SessionChange::ended);
   if (receiver.link) refuse(seat, {{"too_far_behind", cause + " for this player"}, true}, now);
 }
 

@@ -33,11 +33,24 @@ SimulatedClient& Simulation::add_client(SimulatedClientSetup setup) {
 
 void Simulation::start_server() {
   node_ = std::make_unique<Node>(config_, static_cast<Transport&>(*this), crypto_, now_);
+  std::erase_if(past_, [&](const auto& entry) { return node_->admission().find_room(entry.first) == nullptr; });
+  for (auto& [id, past] : past_) audit_resumed(*node_->admission().find_room(id), past);
+}
+
+void Simulation::audit_resumed(const Room& room, PastFrames& past) {
+  const History& history = room.history();
+  ++audit_.resumed;
+  audit_.seen_ticks_lost += std::max<TickNumber>(past.newest_seen - history.tick(), 0);
+  audit_.durable_ticks_lost += std::max<TickNumber>(past.durable - history.tick(), 0);
+  past.newest_seen = past.durable = 0;
+  for (; past.newest > history.tick() && !past.frames.empty(); --past.newest) past.frames.pop_front();
+  if (past.frames.empty() || past.frames.front() == history.frame(history.tick())) return;
+  ++audit_.resumed_differently;
+  past.frames.clear();
 }
 
 void Simulation::kill_server() {
   node_.reset();
-  past_.clear();
   for (auto& [id, wire] : wires_) {
     wire.down = Pipe(wire.client->setup_.path, 0);
     close(id, "");
@@ -131,6 +144,7 @@ void Simulation::remember_frames() {
   for (const auto& room : node_->admission().rooms()) {
     PastFrames& past = past_[room->settings().id];
     const TickNumber tick = room->history().tick();
+    past.durable = room->durable_tick();
     if (tick == past.newest && !past.frames.empty()) continue;
     past.model = room->game().model;
     past.newest = tick;
@@ -140,7 +154,8 @@ void Simulation::remember_frames() {
 }
 
 void Simulation::check(const ClientCore& client, const Replica& replica) {
-  const PastFrames& past = past_[client.welcome().room];
+  PastFrames& past = past_[client.welcome().room];
+  past.newest_seen = std::max(past.newest_seen, replica.tick());
   const TickNumber age = past.newest - replica.tick();
   if (age >= std::ssize(past.frames)) return;
   ++audit_.compared;

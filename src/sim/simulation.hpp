@@ -47,6 +47,12 @@ struct SnapshotAudit {
   std::uint64_t compared = 0;
   std::uint64_t mismatches = 0;
   std::string first_mismatch;
+  /// Rooms that came back after a restart, and those of them whose state was not the one that their tick had had.
+  std::uint64_t resumed = 0;
+  std::uint64_t resumed_differently = 0;
+  /// Ticks that resumed rooms had lost: those that some client had seen, and those that the room had called durable.
+  TickNumber seen_ticks_lost = 0;
+  TickNumber durable_ticks_lost = 0;
 };
 
 /// A real node and real clients on a seeded network, in virtual time that moves in steps of a millisecond.
@@ -78,6 +84,8 @@ class Simulation : private Transport {
   /// Loses all but the disk, and resets all connections.
   void kill_server();
   void start_server();
+  /// For the next start.
+  NodeConfig& config() { return config_; }
   /// While the server runs.
   Node& node() { return *node_; }
   FakeCrypto& crypto() { return crypto_; }
@@ -99,6 +107,8 @@ class Simulation : private Transport {
   struct PastFrames {
     std::shared_ptr<const Model> model;
     TickNumber newest = 0;
+    TickNumber newest_seen = 0;
+    TickNumber durable = 0;
     std::deque<Frame> frames;
   };
 
@@ -113,6 +123,7 @@ class Simulation : private Transport {
   void deliver_to_server(ConnectionId id, Wire& wire);
   void deliver_to_client(Wire& wire);
   void remember_frames();
+  void audit_resumed(const Room& room, PastFrames& past);
   void check(const ClientCore& client, const Replica& replica);
 
   NodeConfig config_;

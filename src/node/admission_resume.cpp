@@ -1,0 +1,96 @@
+// Opens again the rooms whose logs an earlier server left live.
+
+#include "node/admission.hpp"
+#include "node/recovery.hpp"
+
+namespace tickline {
+namespace {
+
+std::uint64_t part_of(const FoundLog& log) {
+  return RoomLogSettings::of(log.scan.header).value_or(RoomLogSettings{}).part;
+}
+
+/// The server stopped while the room was moving to it.
+bool lacks_its_start(const FoundLog& log) { return part_of(log) > 0 && !log.scan.checkpoint; }
+
+/// Of two logs with one room id. They have two seeds if the room closed, and was made again.
+bool is_behind(const FoundLog& first, const FoundLog& second) {
+  if (lacks_its_start(first) != lacks_its_start(second)) return lacks_its_start(first);
+  if (first.scan.header.seed != second.scan.header.seed)
+    return first.scan.header.created_at < second.scan.header.created_at;
+  return std::pair(first.scan.roster.tick(), part_of(first)) < std::pair(second.scan.roster.tick(), part_of(second));
+}
+
+}  // namespace
+
+void Admission::resume_rooms(std::vector<FoundLog> logs, TimePoint now) {
+  std::ranges::stable_sort(logs, {}, [](const FoundLog& log) { return log.scan.header.created_at; });
+  while (!logs.empty()) {
+    auto newest = logs.begin();
+    for (auto other = logs.begin(); other != logs.end(); ++other) {
+      if (other->scan.header.room == newest->scan.header.room && is_behind(*newest, *other)) newest = other;
+    }
+    FoundLog log = std::move(*newest);
+    logs.erase(newest);
+    const std::string id = log.scan.header.room;
+    if (const Room* room = find_room(id); room != nullptr || lacks_its_start(log)) {
+      const bool went_on = room != nullptr && room->settings().seed == log.scan.header.seed && !lacks_its_start(log);
+      end_log(std::move(log), went_on ? EndReason::full : EndReason::closed, now);
+    } else if (!resume_room(std::move(log), now)) {
+      std::erase_if(logs, [&](const FoundLog& other) { return other.scan.header.room == id; });
+    }
+  }
+}
+
+void Admission::end_log(FoundLog found, EndReason reason, TimePoint now) {
+  auto log = archive_->resume(std::move(found));
+  if (!log) return;
+  log->writer.end(reason);
+  if (const auto written = log->writer.flush(); !written)
+    connections_->log("log " + log->id + " is left for the next start, as " + written.error().message, now);
+}
+
+bool Admission::resume_room(FoundLog found, TimePoint now) {
+  const LogHeader header = found.scan.header;
+  const auto world = std::ranges::find(worlds_, header.world, &World::id);
+  if (world == worlds_.end() || !world->logged) {
+    archive_->set_aside(found.id, *found.file,
+                        "its world " + quoted_text(header.world) +
+                            (world == worlds_.end() ? " is not on this server" : " no longer keeps logs"));
+    return true;
+  }
+  auto recovered = recover_room(found, world->game);
+  if (!recovered && recovered.error().code.starts_with("disk_")) {
+    connections_->log("log " + found.id + " is left for the next start, as " + recovered.error().message, now);
+    return false;
+  }
+  if (!recovered) {
+    archive_->set_aside(found.id, *found.file, recovered.error().message);
+    return true;
+  }
+  auto log = archive_->resume(std::move(found));
+  if (!log) return false;
+
+  const TickNumber tick = recovered->state.tick;
+  if (const std::optional<TickNumber> checkpoint = recovered->went_back_to) {
+    connections_->log("room " + header.room + " resumes from its checkpoint at tick " + std::to_string(*checkpoint) +
+                          ", and loses " + std::to_string(tick - *checkpoint) + " ticks, as the game " +
+                          quoted_text(header.game) + " is not deterministic; keep all that step reads in its fields",
+                      now);
+  }
+  RoomSettings settings{.id = header.room,
+                        .world = header.world,
+                        .capacity = header.capacity,
+                        .listed = recovered->settings.listed,
+                        .permanent = recovered->settings.permanent,
+                        .seed = header.seed,
+                        .start_tick = recovered->state.history_start()};
+  const TickSchedule schedule(header.tick_rate, phase_for(header.capacity), epoch_, tick + 1, now);
+  Room& room = *rooms_.emplace_back(
+      std::make_unique<Room>(std::move(settings), world->game, schedule, *limits_, *connections_, now));
+  room.resume(*archive_, *std::move(log), *std::move(recovered), now);
+  if (room.settings().permanent) unclaimed_.push_back(&room);
+  return true;
+}
+
+}  // namespace tickline
