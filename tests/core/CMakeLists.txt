@@ -12,8 +12,11 @@ tickline_add_test(
           layout_test.cpp
           math_test.cpp
           reconnection_test.cpp
+          recovery_test.cpp
+          room_log_test.cpp
           snapshot_codec_test.cpp
           support.cpp
+          tally_server.cpp
           timing_test.cpp
           transport_chooser_test.cpp
           view_test.cpp

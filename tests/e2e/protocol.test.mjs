@@ -93,6 +93,8 @@ test("a client written from the docs joins the server and moves its ship", async
   const pong = await client.first("pong");
   assert.deepEqual([pong.id, pong.inputsRefused], [7, 0]);
   assert.ok(pong.slack);
+  const marks = await client.first("marks");
+  assert.ok(marks.sealed > welcome.tick && marks.durable <= marks.sealed && !marks.pause, JSON.stringify(marks));
   client.leave();
 });
 

@@ -4,7 +4,7 @@ import { lanesOf, readWhole, valuesOf } from "./lanes.mjs";
 import { readSchema } from "./schema.mjs";
 import { Snapshots } from "./snapshots.mjs";
 
-export const TYPES = ",challenge,hello,welcome,refusal,snapshot,input,ping,pong,command,message,leave".split(",");
+export const TYPES = ",challenge,hello,welcome,refusal,snapshot,input,ping,pong,command,message,leave,marks".split(",");
 const FROM_CLIENT = ["hello", "input", "ping", "command", "leave"];
 
 function readStruct(reader, field) {
@@ -80,6 +80,12 @@ const BODIES = {
   command: (r, { schema }) => readOneOf(r, schema.commands),
   message: (r, { schema }) => readOneOf(r, schema.messages),
   leave: () => ({}),
+  marks: (r) => ({
+    sealed: r.varint(),
+    durable: r.varint(),
+    logBytes: r.varint(),
+    pause: r.varint() === 1 ? { code: r.text(), message: r.text() } : undefined,
+  }),
 };
 
 export class Decoder {
