@@ -1,12 +1,13 @@
-# tickline_add_browser_game(<target> GAME <C++ type> HEADER <file>
+# tickline_add_browser_game(<target> GAME <C++ type> HEADER <file> [RELAY]
 #                           [SOURCES <file>...] [INCLUDE_DIRECTORIES <folder>...] [OUTPUT <file.wasm>])
 #
 # Builds the client's core and a game into one WebAssembly module, for the SDK's `wasm` option. The browser then
 # predicts with the game's own C++. OUTPUT is relative to the current build folder, and is <target>.wasm by default.
+# With RELAY the module runs the whole game on a relay's log, for `joinCompiled`.
 function(tickline_add_browser_game target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "GAME;HEADER;OUTPUT" "SOURCES;INCLUDE_DIRECTORIES")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "RELAY" "GAME;HEADER;OUTPUT" "SOURCES;INCLUDE_DIRECTORIES")
   if(NOT ARG_GAME OR NOT ARG_HEADER OR ARG_UNPARSED_ARGUMENTS OR ARG_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "usage: tickline_add_browser_game(<target> GAME <C++ type> HEADER <file> "
+    message(FATAL_ERROR "usage: tickline_add_browser_game(<target> GAME <C++ type> HEADER <file> [RELAY] "
                         "[SOURCES <file>...] [INCLUDE_DIRECTORIES <folder>...] [OUTPUT <file.wasm>])")
   endif()
   if(NOT ARG_OUTPUT)
@@ -14,8 +15,13 @@ function(tickline_add_browser_game target)
   endif()
   cmake_path(ABSOLUTE_PATH ARG_HEADER NORMALIZE)
   cmake_path(ABSOLUTE_PATH ARG_OUTPUT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+  set(model room)
+  if(ARG_RELAY)
+    set(model relay)
+  endif()
   _tickline_add_wasm_module(
     ${target}
+    MODEL ${model}
     OUTPUT "${ARG_OUTPUT}"
     PREAMBLE "#include \"${ARG_HEADER}\"\n#include <tickline/game.hpp>"
     GAME_TYPE "&tickline::detail::game_type<${ARG_GAME}>()"
@@ -72,30 +78,41 @@ function(_tickline_compile_wasm source folder)
   set(objects ${objects} "${object}" PARENT_SCOPE)
 endfunction()
 
-function(_tickline_add_wasm_core)
+# Makes the target tickline_wasm_<part>_objects once, from the sources of the modules that follow.
+function(_tickline_add_wasm_part part)
+  if(TARGET tickline_wasm_${part}_objects)
+    return()
+  endif()
   if(NOT TARGET tickline_wasm)
     message(FATAL_ERROR "A browser game can't be built with TICKLINE_CORE_ONLY; turn that off")
   endif()
   _tickline_find_wasm_toolchain()
+  # The linker would drop these, so they aren't compiled.
+  set(native_only archive feed game_runner game_sync_test local_controls random_player relay sequencer session
+                  session_tick state_checks sync_test_session verify)
   set(objects "")
-  foreach(module base game link replication wasm)
+  foreach(module IN LISTS ARGN)
     get_target_property(sources tickline_${module} SOURCES)
     get_target_property(folder tickline_${module} SOURCE_DIR)
     foreach(source IN LISTS sources)
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}")
-      _tickline_compile_wasm("${source}" "${CMAKE_CURRENT_BINARY_DIR}/tickline_wasm_core.objects")
+      cmake_path(GET source STEM name)
+      if(NOT name IN_LIST native_only)
+        _tickline_compile_wasm("${source}" "${CMAKE_CURRENT_BINARY_DIR}/tickline_wasm_core.objects")
+      endif()
     endforeach()
   endforeach()
-  add_custom_target(tickline_wasm_core DEPENDS ${objects})
-  set_target_properties(tickline_wasm_core PROPERTIES TICKLINE_OBJECTS "${objects}")
+  add_custom_target(tickline_wasm_${part}_objects DEPENDS ${objects})
+  set_target_properties(tickline_wasm_${part}_objects PROPERTIES TICKLINE_OBJECTS "${objects}")
 endfunction()
 
-# GAME_TYPE is the C++ expression that `linked_game` returns, and PREAMBLE what it needs.
+# MODEL is `room` or `relay`. GAME_TYPE is the C++ expression that `linked_game` returns, and PREAMBLE what it needs.
 function(_tickline_add_wasm_module target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "OUTPUT;PREAMBLE;GAME_TYPE" "SOURCES;INCLUDE_DIRECTORIES")
-  if(NOT TARGET tickline_wasm_core)
-    _tickline_add_wasm_core()
-  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "MODEL;OUTPUT;PREAMBLE;GAME_TYPE" "SOURCES;INCLUDE_DIRECTORIES")
+  set(room_modules wasm_room)
+  set(relay_modules log rollback playback relay relay_client wasm_relay)
+  _tickline_add_wasm_part(common base game link replication wasm)
+  _tickline_add_wasm_part(${ARG_MODEL} ${${ARG_MODEL}_modules})
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.objects")
   file(CONFIGURE OUTPUT "${folder}/linked_game.cpp" @ONLY CONTENT [[
 @ARG_PREAMBLE@
@@ -110,7 +127,9 @@ const tickline::detail::GameType* tickline::wasm::linked_game() { return find_li
     cmake_path(ABSOLUTE_PATH include)
     list(APPEND includes "-I${include}")
   endforeach()
-  get_target_property(objects tickline_wasm_core TICKLINE_OBJECTS)
+  get_target_property(objects tickline_wasm_common_objects TICKLINE_OBJECTS)
+  get_target_property(model_objects tickline_wasm_${ARG_MODEL}_objects TICKLINE_OBJECTS)
+  list(APPEND objects ${model_objects})
   foreach(source IN LISTS ARG_SOURCES ITEMS "${folder}/linked_game.cpp")
     cmake_path(ABSOLUTE_PATH source)
     _tickline_compile_wasm("${source}" "${folder}" ${includes})
@@ -129,5 +148,5 @@ const tickline::detail::GameType* tickline::wasm::linked_game() { return find_li
     COMMENT "Linking ${name}"
     VERBATIM)
   add_custom_target(${target} ALL DEPENDS "${ARG_OUTPUT}")
-  add_dependencies(${target} tickline_wasm_core)
+  add_dependencies(${target} tickline_wasm_common_objects tickline_wasm_${ARG_MODEL}_objects)
 endfunction()

@@ -1,11 +1,14 @@
 set(site "${TICKLINE_OUTPUT}/share/tickline/web")
 set(examples "${TICKLINE_ROOT}/examples")
 
-_tickline_add_wasm_module(tickline_sdk_wasm OUTPUT "${site}/sdk/tickline.wasm" GAME_TYPE nullptr)
+_tickline_add_wasm_module(tickline_sdk_wasm MODEL room OUTPUT "${site}/sdk/tickline.wasm" GAME_TYPE nullptr)
+_tickline_add_wasm_module(tickline_sdk_relay_wasm MODEL relay OUTPUT "${site}/sdk/relay.wasm" GAME_TYPE nullptr)
 tickline_add_browser_game(tickline_plaza_wasm GAME plaza::Plaza HEADER "${examples}/plaza/plaza.hpp"
                           OUTPUT "${site}/plaza/plaza.wasm")
 tickline_add_browser_game(tickline_arena_wasm GAME arena::Arena HEADER "${examples}/arena/arena.hpp"
                           OUTPUT "${site}/arena/arena.wasm")
+tickline_add_browser_game(tickline_arena_relay_wasm GAME arena::Arena HEADER "${examples}/arena/arena.hpp" RELAY
+                          OUTPUT "${site}/arena-relay/arena.wasm")
 
 find_program(TICKLINE_NODE NAMES node nodejs REQUIRED)
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS pages/* sdk/* "${examples}/common/*" "${examples}/plaza/web/*"
@@ -22,5 +25,6 @@ add_custom_command(
 add_custom_target(tickline_pages ALL DEPENDS pages.stamp)
 
 add_custom_target(tickline_web)
-add_dependencies(tickline_web tickline_sdk_wasm tickline_plaza_wasm tickline_arena_wasm tickline_pages)
+add_dependencies(tickline_web tickline_sdk_wasm tickline_sdk_relay_wasm tickline_plaza_wasm tickline_arena_wasm
+                 tickline_arena_relay_wasm tickline_pages)
 add_dependencies(tickline_programs tickline_web)

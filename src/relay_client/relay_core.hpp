@@ -52,6 +52,12 @@ class RelayCore : private ClientLink::Listener {
   void update(TimePoint now);
   /// Vouches for what it can, and gives up the seat.
   void leave(TimePoint now);
+  /// Countersigns the newest head, if it can. `update` does so every few seconds.
+  void vouch(TimePoint now);
+  /// Makes the state again from the log's first tick, for a game that can't run on from another player's checkpoint.
+  void read_from_start() {
+    if (follower_) start_over(follower_->header(), {relay::Read::From::tick, 0});
+  }
 
   /// Beyond 1,024 unread, the oldest goes.
   std::optional<RelayEvent> poll_event();
@@ -98,7 +104,6 @@ class RelayCore : private ClientLink::Listener {
   void start_over(LogHeader header, const relay::Read& read);
   void keep_reading(TimePoint now);
   void add_event(const RelayEvent& event);
-  void vouch(TimePoint now);
 
   bool read_log(relay::LogFollower& follower, TimePoint now);
   Result<> handle_record(const LogRecord& record, const LogReader& reader, TimePoint now);

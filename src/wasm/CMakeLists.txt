@@ -1,3 +1,8 @@
-# Nothing links this. It lists the sources for cmake/BrowserGame.cmake, and gives clang-tidy their compile commands.
-add_library(tickline_wasm OBJECT EXCLUDE_FROM_ALL exports.cpp page_client.cpp page_schema.cpp)
-tickline_configure(tickline_wasm CORE)
+# Nothing links these. They list the sources for cmake/BrowserGame.cmake, and give clang-tidy their compile commands.
+# A module is the first with one of the other two, so that a page loads only the model that it plays.
+add_library(tickline_wasm OBJECT EXCLUDE_FROM_ALL link_exports.cpp page_link.cpp page_schema.cpp)
+add_library(tickline_wasm_room OBJECT EXCLUDE_FROM_ALL room_exports.cpp page_client.cpp)
+add_library(tickline_wasm_relay OBJECT EXCLUDE_FROM_ALL frame_view.cpp page_game.cpp page_relay.cpp relay_exports.cpp)
+foreach(part tickline_wasm tickline_wasm_room tickline_wasm_relay)
+  tickline_configure(${part} CORE)
+endforeach()

@@ -1,15 +1,14 @@
 #include "wasm/page_client.hpp"
 
 #include "wasm/imports.hpp"
-#include "wasm/page_schema.hpp"
 
 namespace tickline::wasm {
 
-PageClient::PageClient(ClientSetup setup, const std::string& predicted_table, std::optional<TransportKind> only)
-    : game_(setup.game ? setup.game->type : nullptr),
-      chooser_(only, *this),
-      core_(with_page_predictor(std::move(setup), predicted_table), chooser_, *this) {
-  chooser_.report_to(core_.link());
+PageClient::PageClient(ClientSetup setup, const std::string& predicted_table, int only)
+    : PageLink(only),
+      game_(setup.game ? setup.game->type : nullptr),
+      core_(with_page_predictor(std::move(setup), predicted_table), chooser(), *this) {
+  chooser().report_to(core_.link());
 }
 
 ClientSetup PageClient::with_page_predictor(ClientSetup setup, const std::string& table) {
@@ -46,23 +45,12 @@ const double* PageClient::view(TimePoint now) {
 }
 
 void PageClient::report_news() {
-  if (!described_ && core_.model() != nullptr) adopt_model(*core_.model());
-  const Error none;
-  const Error& error = core_.link().error() ? *core_.link().error() : none;
-  if (error.code != reported_error_.code || error.message != reported_error_.message) {
-    reported_error_ = error;
-    page::on_error(error.code.data(), error.code.size(), error.message.data(), error.message.size());
+  if (!input_ && core_.model() != nullptr) {
+    input_.emplace(core_.model()->input(), game_);
+    describe_to_page(core_.model()->schema());
   }
+  report_error();
   while (const auto event = core_.poll_event()) report(*event);
-}
-
-void PageClient::adopt_model(const Model& model) {
-  described_ = true;
-  input_lanes_ = model.input().usual_lanes();
-  if (game_ != nullptr) game_->write_default_input(model.input(), input_lanes_.data());
-  input_values_.resize(input_lanes_.size());
-  model.input().dequantize(input_lanes_.data(), input_values_.data());
-  describe_to_page(model.schema());
 }
 
 void PageClient::report(const ClientEvent& event) {
@@ -80,12 +68,7 @@ void PageClient::report(const ClientEvent& event) {
 }
 
 void PageClient::apply_input() {
-  const Layout& layout = core_.model()->input();
-  layout.quantize(input_values_.data(), input_lanes_.data());
-  core_.set_controls(input_lanes_);
-  // The core now holds the press. Left here, it would be made again by the next change to any other field.
-  clear_presses(layout, input_lanes_);
-  layout.dequantize(input_lanes_.data(), input_values_.data());
+  if (input_) core_.set_controls(input_->take());
 }
 
 Result<> PageClient::send_command(std::size_t type, const double* values, TimePoint now) {
@@ -93,31 +76,6 @@ Result<> PageClient::send_command(std::size_t type, const double* values, TimePo
   TypedRecord command{type, Lanes(layout.size())};
   layout.quantize(values, command.lanes.data());
   return core_.send_command(command, now);
-}
-
-void PageClient::step_out(TimePoint now) {
-  BitWriter leave;
-  start_packet(leave, MessageType::leave);
-  chooser_.hang_up(leave.bytes(), "the page was put away", now);
-}
-
-void PageClient::start(Channel channel) { page::start_channel(static_cast<int>(channel)); }
-void PageClient::stop(Channel channel) { page::stop_channel(static_cast<int>(channel)); }
-
-void PageClient::send(Channel channel, Lane lane, Bytes packet) {
-  page::send_packet(static_cast<int>(channel), lane == Lane::reliable, packet.data(), packet.size());
-}
-
-PublicKey PageClient::public_key() const {
-  PublicKey key{};
-  page::write_public_key(key.data());
-  return key;
-}
-
-Signature PageClient::sign(Bytes message) const {
-  Signature signature{};
-  page::sign(message.data(), message.size(), signature.data());
-  return signature;
 }
 
 }  // namespace tickline::wasm

@@ -1,5 +1,6 @@
 #include "wasm/page_schema.hpp"
 
+#include "replication/input_ring.hpp"
 #include "wasm/imports.hpp"
 
 namespace tickline::wasm {
@@ -21,6 +22,20 @@ void describe_to_page(const detail::Schema& schema) {
   describe(schema.input);
   describe({.children = schema.commands});
   describe({.children = schema.messages});
+}
+
+PageInput::PageInput(const Layout& layout, const detail::GameType* game)
+    : layout_(&layout), taken_(layout.usual_lanes()), values_(taken_.size()) {
+  if (game != nullptr) game->write_default_input(layout, taken_.data());
+  layout.dequantize(taken_.data(), values_.data());
+}
+
+const Lanes& PageInput::take() {
+  layout_->quantize(values_.data(), taken_.data());
+  held_ = taken_;
+  clear_presses(*layout_, held_);
+  layout_->dequantize(held_.data(), values_.data());
+  return taken_;
 }
 
 }  // namespace tickline::wasm

@@ -1,20 +1,17 @@
 import { listOf, report, show } from "./common.ts";
-import { type AnyGame, type Events, TicklineError } from "./types.ts";
+import { TicklineError } from "./types.ts";
 
-type EventOf = Events<AnyGame>;
 type Listener = (event: never) => void;
 
 /** Holds events until `dispatch`, so that listeners never run inside the module, or inside each other. */
-export class Emitter {
-  private readonly listeners = new Map<string, Set<Listener>>([
-    ["status", new Set()],
-    ["joined", new Set()],
-    ["message", new Set()],
-    ["enter", new Set()],
-    ["leave", new Set()],
-  ]);
+export class Emitter<EventOf> {
+  private readonly listeners: Map<string, Set<Listener>>;
   private readonly waiting: [name: string, event: unknown][] = [];
   private dispatching = false;
+
+  constructor(names: (keyof EventOf & string)[]) {
+    this.listeners = new Map(names.map((name) => [name, new Set()]));
+  }
 
   on(name: string, listener: Listener): () => void {
     const listeners = this.listeners.get(name);
@@ -29,11 +26,11 @@ export class Emitter {
     return () => void listeners.delete(listener);
   }
 
-  hasListeners(name: keyof EventOf): boolean {
+  hasListeners(name: keyof EventOf & string): boolean {
     return (this.listeners.get(name) as Set<Listener>).size > 0;
   }
 
-  queue<Name extends keyof EventOf>(name: Name, event: EventOf[Name]): void {
+  queue<Name extends keyof EventOf & string>(name: Name, event: EventOf[Name]): void {
     this.waiting.push([name, event]);
   }
 

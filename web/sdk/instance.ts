@@ -1,30 +1,40 @@
-import { ABI_VERSION, type Exports, type Imports } from "./abi.ts";
+import { ABI_VERSION, type ModuleExports } from "./abi.ts";
 import { fromUtf8 } from "./common.ts";
 import { TicklineError } from "./types.ts";
 
 const WASI_NOT_IMPLEMENTED = 52;
 
-/** The C library links a few system calls that a game has no use for. */
-function wasiStubs(module: WebAssembly.Module): WebAssembly.ModuleImports {
+/** A module links calls that this use of it never makes, such as the C library's system calls. */
+function stubsFor(module: WebAssembly.Module): WebAssembly.ModuleImports {
   return Object.fromEntries(WebAssembly.Module.imports(module).map(({ name }) => [name, () => WASI_NOT_IMPLEMENTED]));
 }
 
 /** A running module and its memory. Any call into it may grow the memory, which empties the views taken before. */
-export class Instance {
+export class Instance<Exports extends ModuleExports = ModuleExports> {
   private byteView = new Uint8Array();
   private valueView = new Float64Array();
 
   private constructor(readonly exports: Exports) {}
 
-  static async create(module: WebAssembly.Module, imports: Imports): Promise<Instance> {
-    const linked = { tickline: { ...imports }, wasi_snapshot_preview1: wasiStubs(module) };
+  /** `entry` is an export that only the right kind of module has. */
+  static async create<Exports extends ModuleExports>(
+    module: WebAssembly.Module,
+    imports: object,
+    entry: keyof Exports,
+  ): Promise<Instance<Exports>> {
+    const stubs = stubsFor(module);
+    const linked = { tickline: { ...stubs, ...imports }, wasi_snapshot_preview1: stubs };
     const instance = await WebAssembly.instantiate(module, linked).catch((error) => {
       if (error instanceof RangeError) throw error;
     });
     const exports = instance?.exports as Exports | undefined;
     exports?._initialize?.();
     const version = exports?.abi_version?.();
-    if (exports && version === ABI_VERSION) return new Instance(exports);
+    if (exports && version === ABI_VERSION) {
+      if (entry in exports) return new Instance(exports);
+      const advice = "tickline_add_browser_game takes RELAY for a relay or a replay, and not for `connect`";
+      throw new TicklineError("wasm_mismatch", `the wasm module is for the other netcode model; ${advice}`);
+    }
     const cause = version ? `has interface version ${version}, and this SDK ${ABI_VERSION}` : "does not fit this SDK";
     const advice = "build it with tickline_add_browser_game, from the same version of Tickline as the SDK";
     throw new TicklineError("wasm_mismatch", `the wasm module ${cause}; ${advice}`);

@@ -12,35 +12,38 @@ export interface Predictor {
   step(avatar: Fields, input: Fields, seconds: number): void;
 }
 
-/** The options, checked and with their defaults. */
-export interface Settings {
+/** The options that both models have, checked and with their defaults. */
+export interface LinkSettings {
   /** The HTTP address with its path prefix, and no slash at the end. */
   server: string;
   /** It is the page's origin, and may yet lack a prefix. */
   serverIsDefault: boolean;
   transport: Transport | "auto";
-  world: string;
-  room: string;
-  /** 0 stands for the world's own value. */
-  create: { capacity: number; tickRate: number } | null;
   wasm: WasmSource;
-  predict: Predictor | null;
   secretKey: Uint8Array | null;
   network: Required<NetworkConditions>;
 }
 
-function refuse(message: string): never {
+export interface Settings extends LinkSettings {
+  world: string;
+  room: string;
+  /** 0 stands for the world's own value. */
+  create: { capacity: number; tickRate: number } | null;
+  predict: Predictor | null;
+}
+
+export function refuse(message: string): never {
   throw new TicklineError("bad_option", message);
 }
 
-function fieldsOf(value: unknown, what: string, known: string[]): Fields {
+export function fieldsOf(value: unknown, what: string, known: string[]): Fields {
   if (!isFields(value)) refuse(`${what} must be an object with any of ${listOf(known)}, not ${show(value)}`);
   const unknown = Object.keys(value).find((name) => !known.includes(name));
   if (unknown !== undefined) refuse(`${show(unknown)} is not known in ${what}; known are ${listOf(known)}`);
   return value;
 }
 
-function numberOf(value: unknown, name: string, min: number, max: number, whole = false): number {
+export function numberOf(value: unknown, name: string, min: number, max: number, whole = false): number {
   if (value === undefined) return 0;
   if (typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value))) return value;
   refuse(`${name} must be a ${whole ? "whole " : ""}number from ${min} to ${max}, not ${show(value)}`);
@@ -92,8 +95,7 @@ function createOf(create: unknown): Settings["create"] {
   };
 }
 
-function wasmOf(wasm: unknown): WasmSource {
-  if (wasm === undefined) return new URL("tickline.wasm", import.meta.url);
+export function wasmOf(wasm: unknown): WasmSource {
   const isAddress = typeof wasm === "string" || wasm instanceof URL;
   if (isAddress || wasm instanceof Uint8Array || wasm instanceof WebAssembly.Module) return wasm;
   refuse(`wasm must be a URL, a Uint8Array or a WebAssembly.Module, not ${show(wasm)}`);
@@ -122,20 +124,28 @@ export function checkConditions(conditions: unknown): Required<NetworkConditions
   };
 }
 
+export const LINK_OPTIONS = ["url", "wasm", "secretKey", "network", "transport"];
+
+export function checkLinkOptions(given: Fields, usualWasm: () => URL): LinkSettings {
+  return {
+    server: serverOf(given.url),
+    serverIsDefault: given.url === undefined || given.url === null,
+    transport: transportOf(given.transport),
+    wasm: given.wasm === undefined ? usualWasm() : wasmOf(given.wasm),
+    secretKey: secretKeyOf(given.secretKey),
+    network: checkConditions(given.network ?? {}),
+  };
+}
+
 export function checkOptions(options: unknown): Settings {
   const known = ["url", "world", "room", "create", "wasm", "predict", "secretKey", "network", "transport"];
   const given = fieldsOf(options, "the options", known);
   const settings = {
-    server: serverOf(given.url),
-    serverIsDefault: given.url === undefined || given.url === null,
-    transport: transportOf(given.transport),
+    ...checkLinkOptions(given, () => new URL("tickline.wasm", import.meta.url)),
     world: idOf(given.world, "world"),
     room: idOf(given.room, "room"),
     create: createOf(given.create),
-    wasm: wasmOf(given.wasm),
     predict: predictOf(given.predict),
-    secretKey: secretKeyOf(given.secretKey),
-    network: checkConditions(given.network ?? {}),
   };
   if (settings.room && settings.create) refuse("give either room or create, not both");
   return settings;

@@ -1,6 +1,6 @@
 import type { Fields } from "./common.ts";
 import type { Emitter } from "./emitter.ts";
-import type { Entity } from "./types.ts";
+import type { AnyGame, Entity, Events } from "./types.ts";
 
 type Rows = Map<number, Entity<Fields>>;
 
@@ -9,7 +9,7 @@ export class Sightings {
   private shown = new Map<string, Rows>();
   private generation = 0;
 
-  constructor(private readonly events: Emitter) {}
+  constructor(private readonly events: Emitter<Events<AnyGame>>) {}
 
   /** Entities of different generations are different, whatever their ids. */
   update(world: Fields, tables: string[], generation: number): void {

@@ -74,6 +74,9 @@ export interface Stats {
   /** Inputs and commands that the game's `validate` turned down. */
   inputsRefused: number;
   commandsRefused: number;
+  /** The last tick that a restart of the server keeps, and the last that a power loss keeps. 0 without a log. */
+  sealedTick: number;
+  durableTick: number;
 }
 
 /** Added to the real network. Over WebSocket a lost packet is late and holds up the rest, as with TCP. */

@@ -15,7 +15,7 @@ export class Schema {
 
   constructor(
     private readonly state: Field,
-    private readonly input: Field,
+    readonly input: Field,
     private readonly commands: Field[],
     messages: Field[],
   ) {

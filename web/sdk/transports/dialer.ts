@@ -1,6 +1,6 @@
 import { CHANNELS } from "../abi.ts";
 import { IN_NODE } from "../common.ts";
-import type { Settings } from "../options.ts";
+import type { LinkSettings } from "../options.ts";
 import { TicklineError, type Transport } from "../types.ts";
 import type { Channel, ChannelHandlers } from "./channel.ts";
 import { discover, type Offer } from "./discovery.ts";
@@ -18,7 +18,7 @@ export interface DialerNews {
   end(channel: number, reason: string, badCertificate: boolean): void;
 }
 
-function onlyTransport(wanted: Settings["transport"]): Transport | null {
+function onlyTransport(wanted: LinkSettings["transport"]): Transport | null {
   if (!IN_NODE && typeof WebTransport === "function") return wanted === "auto" ? null : wanted;
   if (wanted !== "webtransport") return "websocket";
   const cause =
@@ -35,11 +35,12 @@ export class Dialer {
     /** Null when either transport will do. */
     readonly only: Transport | null,
     private readonly socketClass: SocketClass,
-    private server: string,
+    /** With its prefix, once that is found. */
+    public server: string,
     private readonly news: DialerNews,
   ) {}
 
-  static async create({ transport, server, serverIsDefault }: Settings, news: DialerNews): Promise<Dialer> {
+  static async create({ transport, server, serverIsDefault }: LinkSettings, news: DialerNews): Promise<Dialer> {
     const dialer = new Dialer(onlyTransport(transport), await loadSocketClass(), server, news);
     if (serverIsDefault) {
       const search = findPrefix(location).then((prefix) => {

@@ -1,0 +1,38 @@
+import { type Fields, show, toUtf8 } from "../common.ts";
+import { checkLinkOptions, fieldsOf, LINK_OPTIONS, type LinkSettings, numberOf, refuse } from "../options.ts";
+
+const MAX_ID_BYTES = 200;
+const USUAL_ROUND_SECONDS = 180;
+const OPTIONS = [...LINK_OPTIONS, "id", "roundSeconds", "spectator", "capacity", "maxPredictionMs", "inputDelayMs"];
+
+/** The options, checked and with their defaults. */
+export interface SessionSettings extends LinkSettings {
+  id: string;
+  roundSeconds: number;
+  spectator: boolean;
+  /** 0 stands for the game's own. */
+  capacity: number;
+  maxPredictionMs: number;
+  inputDelayMs: number;
+}
+
+function sessionIdOf(id: unknown): string {
+  if (typeof id === "string" && toUtf8(id).length <= MAX_ID_BYTES) return id;
+  refuse(`id must be a string of at most ${MAX_ID_BYTES} bytes, not ${show(id)}`);
+}
+
+/** `more` are further options, which the caller reads. */
+export function checkSessionOptions(options: unknown, maxPlayers: number, more: string[] = []): SessionSettings {
+  const given: Fields = fieldsOf(options, "the options", [...OPTIONS, ...more]);
+  const { id = null, spectator = false, roundSeconds = id === null ? USUAL_ROUND_SECONDS : 0 } = given;
+  if (typeof spectator !== "boolean") refuse(`spectator must be true or false, not ${show(spectator)}`);
+  return {
+    ...checkLinkOptions(given, () => new URL("relay.wasm", import.meta.url)),
+    id: sessionIdOf(id ?? ""),
+    roundSeconds: roundSeconds === 0 ? 0 : numberOf(roundSeconds, "roundSeconds, unless it is 0,", 2, 86_400, true),
+    spectator,
+    capacity: numberOf(given.capacity, "capacity", 1, maxPlayers, true),
+    maxPredictionMs: numberOf(given.maxPredictionMs ?? 500, "maxPredictionMs", 0, 2000, true),
+    inputDelayMs: numberOf(given.inputDelayMs, "inputDelayMs", 0, 250, true),
+  };
+}
