@@ -10,9 +10,17 @@ tickline_add_browser_game(tickline_arena_wasm GAME arena::Arena HEADER "${exampl
 tickline_add_browser_game(tickline_arena_relay_wasm GAME arena::Arena HEADER "${examples}/arena/arena.hpp" RELAY
                           OUTPUT "${site}/arena-relay/arena.wasm")
 
+# With this, the game's folder is all that a static host needs.
+add_custom_command(
+  OUTPUT "${site}/light-cycles/relay.wasm"
+  COMMAND "${CMAKE_COMMAND}" -E copy "${site}/sdk/relay.wasm" "${site}/light-cycles/relay.wasm"
+  DEPENDS tickline_sdk_relay_wasm "${site}/sdk/relay.wasm"
+  VERBATIM)
+add_custom_target(tickline_light_cycles_wasm ALL DEPENDS "${site}/light-cycles/relay.wasm")
+
 find_program(TICKLINE_NODE NAMES node nodejs REQUIRED)
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS pages/* sdk/* "${examples}/common/*" "${examples}/plaza/web/*"
-     "${examples}/arena/web/*")
+     "${examples}/arena/web/*" "${examples}/light-cycles/*")
 # esbuild leaves a file alone if its contents are the same, so a stamp records the run.
 add_custom_command(
   OUTPUT pages.stamp
@@ -26,5 +34,5 @@ add_custom_target(tickline_pages ALL DEPENDS pages.stamp)
 
 add_custom_target(tickline_web)
 add_dependencies(tickline_web tickline_sdk_wasm tickline_sdk_relay_wasm tickline_plaza_wasm tickline_arena_wasm
-                 tickline_arena_relay_wasm tickline_pages)
+                 tickline_arena_relay_wasm tickline_light_cycles_wasm tickline_pages)
 add_dependencies(tickline_programs tickline_web)

@@ -8,10 +8,10 @@ if (process.argv.length !== 3) {
   process.exit(2);
 }
 
-const demo = (name) => [
-  { in: `examples/${name}/web/index.html`, out: `${name}/index` },
-  { in: `examples/${name}/web/main.ts`, out: `${name}/main` },
-  { in: `examples/${name}/web/style.css`, out: `${name}/style` },
+const demo = (name, folder = `${name}/web`, script = "main.ts") => [
+  { in: `examples/${folder}/index.html`, out: `${name}/index` },
+  { in: `examples/${folder}/${script}`, out: `${name}/main` },
+  { in: `examples/${folder}/style.css`, out: `${name}/style` },
 ];
 
 try {
@@ -24,11 +24,14 @@ try {
       { in: "web/pages/favicon.svg", out: "favicon" },
       { in: "web/pages/plaza.svg", out: "plaza-card" },
       { in: "web/pages/arena.svg", out: "arena-card" },
+      { in: "web/pages/light-cycles.svg", out: "light-cycles-card" },
       { in: "web/sdk/index.ts", out: "sdk/tickline" },
       { in: "web/sdk/relay.ts", out: "sdk/relay" },
       { in: "web/sdk/package.json", out: "sdk/package" },
       ...demo("plaza"),
       ...demo("arena"),
+      ...demo("arena-relay", "arena/web", "relay.ts"),
+      ...demo("light-cycles", "light-cycles"),
     ],
     loader: { ".html": "copy", ".svg": "copy", ".json": "copy" },
     alias: { tickline: "./web/sdk/index.ts", "tickline/relay": "./web/sdk/relay.ts" },

@@ -1,4 +1,4 @@
-import type { Client, GameTypes, Status } from "tickline";
+import type { Client, Status } from "tickline";
 import { byId, element, setText } from "./dom.ts";
 
 const WORDING: Record<Status, [title: string, detail: string]> = {
@@ -9,8 +9,12 @@ const WORDING: Record<Status, [title: string, detail: string]> = {
   closed: ["Disconnected", "You left the room."],
 };
 
+interface Watched extends Pick<Client, "status" | "error"> {
+  on(name: "status", listener: () => void): void;
+}
+
 /** Fills #status. Returns a function that brings it up to date. */
-export function createBanner<Game extends GameTypes>(client: Client<Game>): () => void {
+export function createBanner(client: Watched): () => void {
   const banner = byId("status");
   const title = element("strong");
   const detail = element("span", { id: "status-detail" });

@@ -14,7 +14,8 @@ async function copy(field: HTMLInputElement): Promise<boolean> {
   }
 }
 
-export function copyLinkButton(roomId: () => string): HTMLElement {
+/** `roomId` gives "" until there is one, and null if the page's address already leads to the room. */
+export function copyLinkButton(roomId: () => string | null): HTMLElement {
   const button = element("button", { id: "copy-link", type: "button" }, LABEL);
   const field = element("input", { id: "room-link", readOnly: true, hidden: true, ariaLabel: "Link to this room" });
   let timer = 0;
@@ -24,10 +25,14 @@ export function copyLinkButton(roomId: () => string): HTMLElement {
     timer = window.setTimeout(() => button.replaceChildren(LABEL), 2000);
   };
   button.addEventListener("click", async () => {
-    if (!roomId()) return report("Not in a room yet");
+    const room = roomId();
+    if (room === "") return report("Not in a room yet");
     // The sender's name and lag stay out of the link.
     const link = new URL(location.pathname, location.href);
-    link.searchParams.set("room", roomId());
+    for (const [name, value] of new URLSearchParams(location.search)) {
+      if (name === "room" || name === "relay") link.searchParams.set(name, value);
+    }
+    if (room) link.searchParams.set("room", room);
     field.value = link.href;
     const copied = await copy(field);
     field.hidden = copied;

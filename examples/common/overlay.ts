@@ -1,7 +1,9 @@
-import type { Client, GameTypes } from "tickline";
+import type { GameTypes, Stats } from "tickline";
+import type { SessionStats } from "tickline/relay";
 import { copyLinkButton } from "./copy-link.ts";
 import { byId, element, setText } from "./dom.ts";
 import { networkSliders } from "./network-sliders.ts";
+import type { PageClient } from "./page.ts";
 
 /** The same condition as in hud.css. */
 const SMALL_SCREEN = "(max-width: 760px), (max-height: 520px)";
@@ -10,8 +12,52 @@ const TRANSPORT_NAMES = { webtransport: "WebTransport", websocket: "WebSocket" }
 
 const kilobytes = (bytesPerSecond: number) => `${(bytesPerSecond / 1000).toFixed(1)} kB/s`;
 
+type AddFigure = (id: string, title: string) => HTMLElement;
+/** Gives the text while connected, and a dash otherwise. */
+type Live = (text: string) => string;
+
+function roomFigures(figure: AddFigure, live: Live, read: () => Stats): () => void {
+  const tickRate = figure("tick-rate", "Tick rate");
+  const down = figure("bandwidth-down", "Down");
+  const up = figure("bandwidth-up", "Up");
+  const corrections = figure("corrections", "Corrections");
+  const delay = figure("interpolation", "Interpolation");
+  return () => {
+    const stats = read();
+    setText(tickRate, live(`${stats.ticksPerSecond.toFixed(1)} Hz`));
+    setText(down, kilobytes(stats.bytesDownPerSecond));
+    setText(up, kilobytes(stats.bytesUpPerSecond));
+    setText(corrections, String(stats.corrections));
+    setText(delay, live(`${Math.round(stats.interpolationDelayMs)} ms`));
+  };
+}
+
+/** A session counts totals, so rates are taken here, once a second. */
+function relayFigures(figure: AddFigure, live: Live, read: () => SessionStats): () => void {
+  const rollbacks = figure("rollbacks", "Rollbacks");
+  const down = figure("bandwidth-down", "Down");
+  const up = figure("bandwidth-up", "Up");
+  const late = figure("late-inputs", "Late inputs");
+  const sealed = figure("sealed-tick", "Logged tick");
+  let before = { ...read(), at: performance.now() };
+  return () => {
+    const stats = { ...read(), at: performance.now() };
+    setText(late, String(stats.inputsReplaced));
+    setText(sealed, live(String(stats.sealedTick)));
+    if (stats.at - before.at < 1000) return;
+    const rate = (name: keyof SessionStats) => (1000 * (stats[name] - before[name])) / (stats.at - before.at);
+    setText(rollbacks, live(`${Math.round(rate("rollbacks"))} /s`));
+    setText(down, kilobytes(rate("bytesDown")));
+    setText(up, kilobytes(rate("bytesUp")));
+    before = stats;
+  };
+}
+
 /** Fills #overlay with the connection's figures and controls. Returns a function that brings it up to date. */
-export function createOverlay<Game extends GameTypes>(client: Client<Game>, lagMs: number): (players: number) => void {
+export function createOverlay<Game extends GameTypes>(
+  client: PageClient<Game>,
+  lagMs: number,
+): (players: number) => void {
   const figures = element("dl", { className: "section figures" });
   const figure = (id: string, title: string) => {
     const value = element("dd", { id }, "–");
@@ -19,11 +65,11 @@ export function createOverlay<Game extends GameTypes>(client: Client<Game>, lagM
     return value;
   };
   const playerCount = figure("players", "Players");
-  const tickRate = figure("tick-rate", "Tick rate");
-  const down = figure("bandwidth-down", "Down");
-  const up = figure("bandwidth-up", "Up");
-  const corrections = figure("corrections", "Corrections");
-  const delay = figure("interpolation", "Interpolation");
+  const live = (text: string) => (client.status === "connected" ? text : "–");
+  const inRoom = "roomId" in client;
+  const updateFigures = inRoom
+    ? roomFigures(figure, live, () => client.stats)
+    : relayFigures(figure, live, () => client.stats);
   const transport = figure("transport", "Transport");
   const status = element("span", { id: "connection" });
   const ping = element("span", { id: "ping", title: "Round trip to the server" });
@@ -34,7 +80,7 @@ export function createOverlay<Game extends GameTypes>(client: Client<Game>, lagM
     figures,
     networkSliders(lagMs, (conditions) => client.setNetworkConditions(conditions)),
   );
-  overlay.append(copyLinkButton(() => client.roomId));
+  overlay.append(copyLinkButton(() => (inRoom ? client.roomId : null)));
   overlay.open = !matchMedia(SMALL_SCREEN).matches;
   overlay.hidden = false;
   // A control used with the mouse hands the keys back to the game; one reached with Tab keeps them.
@@ -43,17 +89,11 @@ export function createOverlay<Game extends GameTypes>(client: Client<Game>, lagM
   });
 
   return (players) => {
-    const { stats } = client;
-    const live = (text: string) => (client.status === "connected" ? text : "–");
     overlay.dataset.connection = client.status;
     setText(status, client.status);
-    setText(ping, live(`${Math.round(stats.pingMs)} ms`));
+    setText(ping, live(`${Math.round(client.stats.pingMs)} ms`));
     setText(playerCount, live(String(players)));
-    setText(tickRate, live(`${stats.ticksPerSecond.toFixed(1)} Hz`));
-    setText(down, kilobytes(stats.bytesDownPerSecond));
-    setText(up, kilobytes(stats.bytesUpPerSecond));
     setText(transport, client.transport ? TRANSPORT_NAMES[client.transport] : "–");
-    setText(corrections, String(stats.corrections));
-    setText(delay, live(`${Math.round(stats.interpolationDelayMs)} ms`));
+    updateFigures();
   };
 }

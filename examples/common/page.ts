@@ -1,4 +1,5 @@
 import type { Client, GameTypes } from "tickline";
+import type { CompiledSession } from "tickline/relay";
 import { createBanner } from "./banner.ts";
 import { clamp } from "./maths.ts";
 import { MAX_LAG_MS } from "./network-sliders.ts";
@@ -23,6 +24,8 @@ export function seatName(seat: number): string {
   return `Player ${seat + 1}`;
 }
 
+export type PageClient<Game extends GameTypes> = Client<Game> | CompiledSession<Game>;
+
 export interface Page<Game extends GameTypes> {
   readControls(): Partial<Game["input"]>;
   /** The input of a player who is away. */
@@ -32,7 +35,7 @@ export interface Page<Game extends GameTypes> {
 }
 
 /** Runs the frame loop, the banner and the overlay. */
-export function runPage<Game extends GameTypes>(client: Client<Game>, page: Page<Game>): void {
+export function runPage<Game extends GameTypes>(client: PageClient<Game>, page: Page<Game>): void {
   const updateBanner = createBanner(client);
   const updateOverlay = createOverlay(client, lagMs);
   // For tests and the browser's console.

@@ -4,38 +4,12 @@
 #include "wasm/linked_game.hpp"
 
 namespace tickline::wasm {
-namespace {
 
-int settle_capacity(const Game& game, RelaySetup& setup) {
-  if (setup.capacity == 0) setup.capacity = std::min(game.type->max_players, relay::max_players);
-  return setup.capacity;
-}
-
-}  // namespace
-
-LinkedPlay::LinkedPlay(const Game& game, RelaySetup& setup)
-    : shown_(game, settle_capacity(game, setup)),
-      input_(game.model->input(), game.type),
-      controls_(shown_.game().inputs().size()) {
-  setup.request.game = game.type->name;
-  setup.request.repeat_mask = shown_.game().inputs().kept_in_a_guess();
-  setup.schema_hash = game.model->schema_hash();
-  setup.tick_rate = game.type->tick_rate;
-}
-
-Bytes LinkedPlay::take_controls() {
-  shown_.game().inputs().write_controls(input_.take().data(), controls_);
-  return controls_;
-}
-
-Result<Bytes> LinkedPlay::write_command(std::size_t type, const double* values) {
-  rollback::InputFormat& format = shown_.game().inputs();
-  const Layout& layout = format.game().model->commands()[type];
+Result<> LinkedPlay::send_command(RelayCore& core, std::size_t type, const double* values, TimePoint now) {
+  const Layout& layout = shown_.game().inputs().game().model->commands()[type];
   Lanes lanes(layout.size());
   layout.quantize(values, lanes.data());
-  if (!format.accepts_command(type, lanes.data()))
-    return fail("bad_command", "the command fails the game's validate, or names a seat that the session lacks");
-  return format.write_command(type, lanes.data());
+  return tickline::send_command(core, shown_.game(), type, lanes.data(), now);
 }
 
 std::pair<std::size_t, const double*> LinkedPlay::read_message(Bytes effect) {

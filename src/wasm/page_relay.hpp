@@ -1,6 +1,6 @@
 #pragma once
 
-#include "relay_client/relay_core.hpp"
+#include "relay_client/schema_setup.hpp"
 #include "wasm/frame_view.hpp"
 #include "wasm/page_game.hpp"
 #include "wasm/page_link.hpp"
@@ -11,20 +11,18 @@ namespace tickline::wasm {
 /// The module's linked game, as a relay client plays it. Structs cross to and from the page as values.
 class LinkedPlay {
  public:
-  /// Fills in what `setup` says of the game. A capacity of 0 becomes the game's own.
-  LinkedPlay(const Game& game, RelaySetup& setup);
+  LinkedPlay(const Game& game, int capacity) : shown_(game, capacity), input_(game.model->input(), game.type) {}
 
   ShownGame& shown() { return shown_; }
   double* input() { return input_.values(); }
-  /// These three are valid until the next call.
-  Bytes take_controls();
-  Result<Bytes> write_command(std::size_t type, const double* values);
+  void apply_input(RelayCore& core) { set_controls(core, shown_.game(), input_.take().data()); }
+  Result<> send_command(RelayCore& core, std::size_t type, const double* values, TimePoint now);
+  /// Its type and its values, which are valid until the next call.
   std::pair<std::size_t, const double*> read_message(Bytes effect);
 
  private:
   ShownGame shown_;
   PageInput input_;
-  Buffer controls_;
   std::vector<double> message_;
 };
 

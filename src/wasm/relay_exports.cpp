@@ -27,8 +27,15 @@ Result<> start_linked_play(RelaySetup& setup) {
   if (!game) return std::unexpected(game.error());
   if (setup.capacity > type->max_players)
     return fail("bad_option", "capacity is above the game's max_players of " + std::to_string(type->max_players));
+  RelaySetup own = relay_setup_of(*game);
+  setup.request.game = std::move(own.request.game);
+  setup.request.game_version = std::move(own.request.game_version);
+  setup.request.repeat_mask = std::move(own.request.repeat_mask);
+  setup.tick_rate = own.tick_rate;
+  setup.schema_hash = own.schema_hash;
+  if (setup.capacity == 0) setup.capacity = own.capacity;
   delete linked_play;
-  linked_play = new LinkedPlay(*game, setup);
+  linked_play = new LinkedPlay(*game, setup.capacity);
   describe_to_page(game->model->schema());
   return {};
 }
@@ -79,16 +86,13 @@ void TICKLINE_EXPORT(send_bytes)(const std::uint8_t* command, std::size_t size, 
 double* TICKLINE_EXPORT(linked_input)() { return linked_play->input(); }
 
 void TICKLINE_EXPORT(apply_linked_input)() {
-  if (linked_game() != nullptr) relay_client->core().set_controls(linked_play->take_controls());
+  if (linked_game() != nullptr) linked_play->apply_input(relay_client->core());
 }
 
 void TICKLINE_EXPORT(send_linked_command)(std::size_t type, const double* values, double now) {
   if (linked_game() == nullptr) return;
-  if (const auto command = linked_play->write_command(type, values)) {
-    send_bytes(command->data(), command->size(), now);
-  } else {
-    report_failure(command.error());
-  }
+  if (const auto sent = linked_play->send_command(relay_client->core(), type, values, time_of(now)); !sent)
+    report_failure(sent.error());
 }
 
 /// Null while there is no state.

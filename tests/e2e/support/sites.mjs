@@ -1,9 +1,9 @@
 // Web servers that stand beside a game server, or in front of it.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer, request as forward } from "node:http";
 import { connect } from "node:net";
-import { join } from "node:path";
+import { basename, extname, join } from "node:path";
 import { SITE } from "./browser-sdk.mjs";
 
 async function listenFor(t, server) {
@@ -25,6 +25,20 @@ export function siteFor(t) {
   const site = createServer(({ url }, response) => {
     response.setHeader("content-type", types[url] ?? "text/html");
     response.end(types[url] ? readFileSync(join(SITE, url)) : BLANK_PAGE);
+  });
+  return listenFor(t, site);
+}
+
+/** The origin of a static host that has one folder of the built site, and a blank page at /blank. */
+export function staticHostFor(t, folder) {
+  const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+  const site = createServer(({ url }, response) => {
+    const name = basename(url.split("?")[0]) || "index.html";
+    if (name === "blank") return response.writeHead(200, { "content-type": "text/html" }).end(BLANK_PAGE);
+    const file = join(SITE, folder, name);
+    if (!existsSync(file)) return response.writeHead(404).end();
+    response.writeHead(200, { "content-type": types[extname(name)] ?? "application/octet-stream" });
+    response.end(readFileSync(file));
   });
   return listenFor(t, site);
 }
