@@ -14,25 +14,11 @@ const demo = (name, folder = `${name}/web`, script = "main.ts") => [
   { in: `examples/${folder}/style.css`, out: `${name}/style` },
 ];
 
-try {
-  await build({
+const bundle = (entryPoints) =>
+  build({
     absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
     outdir: resolve(process.argv[2]),
-    entryPoints: [
-      { in: "web/pages/index.html", out: "index" },
-      { in: "web/pages/style.css", out: "style" },
-      { in: "web/pages/favicon.svg", out: "favicon" },
-      { in: "web/pages/plaza.svg", out: "plaza-card" },
-      { in: "web/pages/arena.svg", out: "arena-card" },
-      { in: "web/pages/light-cycles.svg", out: "light-cycles-card" },
-      { in: "web/sdk/index.ts", out: "sdk/tickline" },
-      { in: "web/sdk/relay.ts", out: "sdk/relay" },
-      { in: "web/sdk/package.json", out: "sdk/package" },
-      ...demo("plaza"),
-      ...demo("arena"),
-      ...demo("arena-relay", "arena/web", "relay.ts"),
-      ...demo("light-cycles", "light-cycles"),
-    ],
+    entryPoints,
     loader: { ".html": "copy", ".svg": "copy", ".json": "copy" },
     alias: { tickline: "./web/sdk/index.ts", "tickline/relay": "./web/sdk/relay.ts" },
     // The SDK imports these only under Node.
@@ -43,6 +29,24 @@ try {
     minify: true,
     logLevel: "warning",
   });
+
+try {
+  await bundle([
+    { in: "web/pages/index.html", out: "index" },
+    { in: "web/pages/style.css", out: "style" },
+    { in: "web/pages/favicon.svg", out: "favicon" },
+    { in: "web/pages/plaza.svg", out: "plaza-card" },
+    { in: "web/pages/arena.svg", out: "arena-card" },
+    { in: "web/pages/light-cycles.svg", out: "light-cycles-card" },
+    { in: "web/sdk/index.ts", out: "sdk/tickline" },
+    { in: "web/sdk/relay.ts", out: "sdk/relay" },
+    { in: "web/sdk/package.json", out: "sdk/package" },
+    ...demo("plaza"),
+    ...demo("arena"),
+    ...demo("light-cycles", "light-cycles"),
+  ]);
+  // Apart, since one build copies a file only once, and this page shares the arena's.
+  await bundle(demo("arena-relay", "arena/web", "relay.ts"));
 } catch (error) {
   // esbuild has already printed a failed build's errors.
   if (!error.errors) console.error(error);

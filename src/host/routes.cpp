@@ -39,6 +39,8 @@ io::HttpResponse Routes::handle(const io::HttpRequest& request) const {
 io::HttpResponse Routes::page(const io::HttpRequest& request) const {
   auto file = files_ ? files_->serve(request) : std::nullopt;
   if (!file) return io::error_response(404, "not_found", "there is nothing at " + quoted_text(request.path));
+  // A page of another site can import the SDK from here.
+  if (request.path.starts_with("/sdk/")) file = for_other_sites(*std::move(file), request.header("origin"));
   if (config_.content_security_policy.empty()) return *std::move(file);
   return with_header(*std::move(file), "Content-Security-Policy", config_.content_security_policy);
 }

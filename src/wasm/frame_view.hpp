@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/time.hpp"
 #include "playback/schema_game.hpp"
 #include "replication/blend.hpp"
 

@@ -66,14 +66,14 @@ test("browsers on both transports agree with C++ bots on arena-relay, and their 
   const profile = await profileFor(t, await staticHostFor(t, "arena-relay"));
   const tabs = [];
   for (const transport of ["webtransport", "websocket"]) {
-    const tab = await profile.open(`/?relay=${server.url}&transport=${transport}`);
+    const tab = await profile.open(`/?relay=${server.url}&room=ours&transport=${transport}`);
     await tab.evaluate(() => Object.assign(window, { session: window.tickline.client }) && null);
     assert.equal((await clientOf(tab)).transport, transport);
     await tab.keyboard.down("KeyD");
     await tab.keyboard.down("Space");
     tabs.push(tab);
   }
-  const bots = await botsFor(t, server.url, ["--world", "arena-relay", "--players", 2]);
+  const bots = await botsFor(t, server.url, ["--world", "arena-relay", "--join", "ours", "--players", 2]);
   for (const tab of tabs) await waitFor(tab, () => window.tickline.world.ships.length === 4);
   await assertAgreement(tabs);
   await assertAgreement(tabs);
