@@ -36,8 +36,8 @@ Result<> RecordFile::check() const {
   return {};
 }
 
-Result<> RecordFile::write() {
-  const auto log = recording_.finish();
+Result<> RecordFile::write() const {
+  const auto log = recording_.log();
   if (!log) return std::unexpected(log.error());
   std::ofstream file(path_, std::ios::binary);
   file << as_text(*log) << std::flush;

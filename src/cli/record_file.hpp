@@ -16,7 +16,7 @@ class RecordFile {
   Result<> check() const;
   RunRecording& recording() { return recording_; }
   /// After the run.
-  Result<> write();
+  Result<> write() const;
 
  private:
   std::filesystem::path path_;

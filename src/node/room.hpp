@@ -61,6 +61,7 @@ class Room : private detail::MessageSink {
   const Game& game() const { return game_; }
   void* game_object() const { return instance_.object(); }
   const History& history() const { return history_; }
+  Random random() const { return random_; }
   const SharedEncoder& encoder() const { return delivery_.encoder(); }
   int phase() const { return schedule_.phase(); }
   int tick_rate() const { return schedule_.rate(); }

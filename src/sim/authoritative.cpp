@@ -1,5 +1,6 @@
 #include "sim/authoritative.hpp"
 
+#include "playback/room_format.hpp"
 #include "sim/recording.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state_check.hpp"
@@ -47,7 +48,7 @@ Result<AuthoritativeReport> simulate_authoritative(const AuthoritativeRun& run) 
                          .start_tick = run.start_tick,
                          .archive = run.record != nullptr ? &run.record->archive() : nullptr},
                         run.seed);
-  const Room& room = simulation.node().admission().open_permanent_room(world, simulation.now());
+  Room& room = simulation.node().admission().open_permanent_room(world, simulation.now());
   Steering steering(run.game.model->input(), run.inputs);
   Staleness staleness;
   std::vector<Participant> participants(run.players);
@@ -73,16 +74,18 @@ Result<AuthoritativeReport> simulate_authoritative(const AuthoritativeRun& run) 
     }
   }
 
-  AuthoritativeReport report{.ticks = ticks_run(),
-                             .states_compared = simulation.audit().compared,
-                             .mismatches = simulation.audit().mismatches,
-                             .first_mismatch = simulation.audit().first_mismatch,
-                             .final_checksum = room.history().frame(room.history().tick()).checksum(),
-                             .stalled_ticks = simulation.node().counters().ticks_put_off,
-                             .rows_deferred = simulation.node().counters().rows_deferred,
-                             .mean_staleness_ms = staleness.mean() * 1000 / world.tick_rate,
-                             .max_staleness_ms = static_cast<double>(staleness.most) * 1000 / world.tick_rate};
+  AuthoritativeReport report{
+      .ticks = ticks_run(),
+      .states_compared = simulation.audit().compared,
+      .mismatches = simulation.audit().mismatches,
+      .first_mismatch = simulation.audit().first_mismatch,
+      .final_checksum = room_checksum(room.history().frame(room.history().tick()), room.random()),
+      .stalled_ticks = simulation.node().counters().ticks_put_off,
+      .rows_deferred = simulation.node().counters().rows_deferred,
+      .mean_staleness_ms = staleness.mean() * 1000 / world.tick_rate,
+      .max_staleness_ms = static_cast<double>(staleness.most) * 1000 / world.tick_rate};
   total_up(participants, report);
+  room.end_log();
   return report;
 }
 

@@ -2,15 +2,7 @@
 
 namespace tickline {
 
-Result<Bytes> RunRecording::finish() {
-  Result<Bytes> flushed;
-  archive_.recover([&](FoundLog found) {
-    auto log = archive_.resume(std::move(found));
-    if (!log) return;
-    log->writer.end(EndReason::closed);
-    flushed = log->writer.flush();
-  });
-  if (!flushed) return flushed;
+Result<Bytes> RunRecording::log() const {
   if (disk_.files.empty()) return fail("nothing_recorded", "the run confirmed no tick, so there is no log");
   if (disk_.files.size() > 1) return fail("log_too_long", "the run outgrew one log; record fewer ticks");
   return Bytes(disk_.files.begin()->second.bytes);

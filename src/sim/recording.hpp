@@ -15,8 +15,8 @@ class RunRecording {
 
   Archive& archive() { return archive_; }
   void advance(TimePoint now) { disk_.advance(now); }
-  /// Once its writer is gone: ends the log, unless that has been done, and gives its bytes.
-  Result<Bytes> finish();
+  /// After the run.
+  Result<Bytes> log() const;
 
  private:
   SimulatedDisk disk_{0};

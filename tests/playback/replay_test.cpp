@@ -56,7 +56,7 @@ RecordedRun record_run(NetcodeModel model, const Game& game, TickNumber ticks) {
     recorded.final_checksum = simulate_authoritative(run).value().final_checksum;
   if (model == NetcodeModel::relay) recorded.final_checksum = simulate_relay(run).value().final_checksum;
   if (model == NetcodeModel::p2p) recorded.final_checksum = simulate_p2p(run).value().final_checksum;
-  const Bytes log = recording.finish().value();
+  const Bytes log = recording.log().value();
   recorded.log.assign(log.begin(), log.end());
   return recorded;
 }
