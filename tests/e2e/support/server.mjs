@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { scratchFolder, startProgram, until } from "./programs.mjs";
 
 /**
- * Starts `tickline serve`, or `command`, on loopback or `host`, with a data folder of its own, and waits until it is ready.
- * `stop()` and `kill()` resolve once it has ended. `adminToken` is the one that the server made, if it made one.
+ * Starts `tickline serve`, or `command`, on loopback or `host`, with `data` or a new data folder, and waits until it is
+ * ready. `stop()` and `kill()` resolve once it has ended. `adminToken` is the one that the server made, if it made one.
  */
 export async function startServer(options = {}) {
   const { args = [], env = {}, host = "127.0.0.1", port = 0, command = ["tickline", "serve"], prefix } = options;
-  const data = scratchFolder();
+  const data = options.data ?? scratchFolder();
   const [name, ...words] = command;
   const program = startProgram(name, [...words, "--listen", `${host}:${port}`, "--data", data, ...args], {
     env,
@@ -17,7 +17,7 @@ export async function startServer(options = {}) {
   const [url, actualPort] = await program.printed(/https?:\/\/(?:[\d.]+|\[::1\]):(\d+)(?=\s)/);
   const tokenFile = join(data, "admin-token");
   const adminToken = existsSync(tokenFile) ? readFileSync(tokenFile, "utf8").split("\n")[1] : undefined;
-  return { ...program, url, port: Number(actualPort), adminToken };
+  return { ...program, url, port: Number(actualPort), adminToken, data };
 }
 
 /** As `startServer`, for the length of one test. */
