@@ -69,6 +69,9 @@ const LogIndex& index_of_log(const io::LogSummary& log, const Node& node) {
   for (const auto& session : node.admission().relay_sessions()) {
     if (session->id() == log.id) return session->log().index();
   }
+  for (const auto& room : node.admission().rooms()) {
+    if (room->log_id() == log.id) return room->log_index();
+  }
   return log.index;
 }
 

@@ -11,14 +11,18 @@ namespace {
 using Row = nlohmann::ordered_json;
 
 Row row_of(const Room& room, const std::string& node_name) {
+  const auto if_logged = [&](Row value) { return room.log_id().empty() ? Row() : std::move(value); };
   return {{"id", room.settings().id},
           {"world_id", room.settings().world},
           {"node", node_name},
-          {"state", "running"},
+          {"state", room.pause() ? "paused" : "running"},
           {"tick", room.history().tick()},
           {"players", room.player_count()},
           {"capacity", room.settings().capacity},
-          {"tick_rate", room.tick_rate()}};
+          {"tick_rate", room.tick_rate()},
+          {"log_id", if_logged(room.log_id())},
+          {"sealed_tick", if_logged(room.sealed_tick())},
+          {"durable_tick", if_logged(room.durable_tick())}};
 }
 
 Row row_of(relay::Session& session, const std::string& node_name) {
@@ -52,7 +56,8 @@ io::HttpResponse health_response(const RoutesConfig& config, const Node& node, c
        {"region", config.region},
        {"rooms", admission.rooms().size()},
        {"relay_sessions", admission.relay_sessions().size()},
-       {"paused", std::ranges::count_if(admission.relay_sessions(), is_paused)},
+       {"paused", std::ranges::count_if(admission.rooms(), is_paused) +
+                      std::ranges::count_if(admission.relay_sessions(), is_paused)},
        {"connections", node.connection_count()},
        {"connections_by_transport", {{"websocket", sockets.web_socket_count()}, {"quic", sockets.quic_count()}}},
        {"malformed_packets", counters.malformed_packets},

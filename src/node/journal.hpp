@@ -47,6 +47,7 @@ class Journal final : public detail::Past {
   void end();
 
   const std::string& id() const { return log_.id; }
+  const LogIndex& index() const { return log_.writer.index(); }
   /// As of the last `write`.
   const Marks& marks() const { return marks_; }
 

@@ -10,6 +10,7 @@ namespace tickline {
 
 class Archive;
 class Journal;
+class LogIndex;
 struct OpenLog;
 struct RecoveredRoom;
 struct RoomLogSettings;
@@ -51,9 +52,12 @@ class Room : private detail::MessageSink {
   void suspend();
   /// The room is closing for good.
   void end_log();
-  /// Empty, and the tick 0, for a room that keeps no log.
+  /// Empty, and the ticks 0, for a room that keeps no log.
   std::string log_id() const;
+  TickNumber sealed_tick() const;
   TickNumber durable_tick() const;
+  /// Only of a room that keeps a log.
+  const LogIndex& log_index() const;
   /// Why the room stands still.
   const std::optional<Error>& pause() const;
 

@@ -101,10 +101,14 @@ void Room::end_log() {
 
 std::string Room::log_id() const { return journal_ ? journal_->id() : std::string(); }
 
+const LogIndex& Room::log_index() const { return journal_->index(); }
+
 const std::optional<Error>& Room::pause() const {
   static const std::optional<Error> none;
   return journal_ ? journal_->marks().pause : none;
 }
+
+TickNumber Room::sealed_tick() const { return journal_ ? journal_->marks().sealed : 0; }
 
 TickNumber Room::durable_tick() const { return journal_ ? journal_->marks().durable : 0; }
 

@@ -45,7 +45,7 @@ test("a data folder has one server, until that is killed, and keeps its key", as
   assert.equal((await healthOf(third)).server_key, server_key);
 });
 
-test("a room's log needs the token, and an unlogged world has none", async (t) => {
+test("a room's log needs the token and pauses it on a full disk, and an unlogged world has none", async (t) => {
   const server = await serverFor(t, { args: ["--unlogged", "plaza"] });
   await openRoom(server, { world: "plaza" });
   const { room } = await openRoom(server, { world: "arena" });
@@ -54,6 +54,12 @@ test("a room's log needs the token, and an unlogged world has none", async (t) =
   assert.equal((await getLog(server, arena.log_id)).status, 401);
   assert.equal((await getLog(server, arena.log_id, { authorization: "Bearer wrong" })).status, 401);
   assert.equal((await verify(await bytesOf(await getLog(server, arena.log_id, adminOf(server))))).ok, true);
+
+  setFull(server, true);
+  const { sealed_tick } = await roomWhere(server, (each) => each.id === room && each.state === "paused", "the pause");
+  assert.equal((await healthOf(server)).paused, 1);
+  setFull(server, false);
+  await roomWhere(server, (each) => each.state === "running" && each.durable_tick > sealed_tick, "more ticks");
 
   assert.equal((await fetch(`${server.url}/v1/logs`)).status, 401);
   const { logs, total } = await listOf(server);

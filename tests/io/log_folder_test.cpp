@@ -19,7 +19,10 @@ namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string log_id(char digit) { return std::string(log_id_length, digit); }
+std::string log_id(char digit) {
+  std::string id(log_id_length, digit);
+  return id;
+}
 std::string live_name(char digit) { return "logs/live/" + log_id(digit) + ".tlog"; }
 std::string ended_name(char digit) { return "logs/" + log_id(digit) + ".tlog"; }
 

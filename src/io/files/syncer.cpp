@@ -16,7 +16,7 @@ constexpr Duration longest_rest = 1s;
 
 Duration thread_cpu_time() {
   timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) != 0) return {};
   return std::chrono::duration_cast<Duration>(std::chrono::seconds(used.tv_sec) +
                                               std::chrono::nanoseconds(used.tv_nsec));
 }
