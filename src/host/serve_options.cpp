@@ -6,6 +6,7 @@
 #include "base/time.hpp"
 #include "io/http/client_address.hpp"
 #include "node/room.hpp"
+#include "relay/packets.hpp"
 
 namespace tickline {
 namespace {
@@ -107,7 +108,7 @@ std::vector<Option> log_options_of(ServeSettings& settings) {
       {"--max-spectators", integer_value(limits.max_spectators, 0, million), "In one relay session"},
       {"--max-relay-megabytes", integer_value(limits.max_relay_megabytes, 1, 1000 * million),
        "The logs of all live relay sessions together. Past it, the largest ends"},
-      {"--max-checkpoint-bytes", integer_value(limits.max_checkpoint_bytes, 0, 64 << 20),
+      {"--max-checkpoint-bytes", integer_value(limits.max_checkpoint_bytes, 0, relay::max_offered_state_bytes),
        "A relay session with a larger state works, but a late joiner reads its log from the start"},
   };
 }

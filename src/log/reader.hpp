@@ -35,8 +35,8 @@ class LogReader {
   Result<LogRecord> next();
 
   bool has_header() const { return roster_.has_value(); }
-  /// These two need a header.
   const LogHeader& header() const { return header_; }
+  /// It needs a header.
   const Roster& roster() const { return *roster_; }
 
   /// Where the last record started and ended, and where the bytes that were fed end.

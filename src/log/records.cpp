@@ -131,12 +131,12 @@ auto labelled(std::string_view label, const Digest& digest, Words... words) {
 
 }  // namespace
 
-std::array<std::uint8_t, 64> Head::signed_bytes() const {
-  return labelled("tickline head", digest, tick, durable_bytes);
+std::array<std::uint8_t, 72> Head::signed_bytes(const LogHeader& header) const {
+  return labelled("tickline head", digest, tick, durable_bytes, header.seed);
 }
 
-std::array<std::uint8_t, 56> Vouch::signed_bytes(const Digest& head) const {
-  return labelled("tickline vouch", head, from_tick);
+std::array<std::uint8_t, 64> Vouch::signed_bytes(const Digest& head) const {
+  return labelled("tickline vouch", head, from_tick, std::uint64_t{index_of(seat)});
 }
 
 template <class Record>

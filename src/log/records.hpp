@@ -46,6 +46,8 @@ struct LogHeader {
   std::uint64_t created_at = 0;
   /// Signs the heads.
   PublicKey server_key{};
+
+  bool operator==(const LogHeader&) const = default;
 };
 
 /// Closes a block: all bytes from the start of the head before it, or of the log.
@@ -61,7 +63,8 @@ struct Head {
   Digest digest{};
   Signature signature{};
 
-  std::array<std::uint8_t, 64> signed_bytes() const;
+  /// The seed ties it to its log, also where it is found apart from the chain.
+  std::array<std::uint8_t, 72> signed_bytes(const LogHeader& header) const;
 };
 
 /// The state at the last tick, in the model's own bytes. It follows a roster.
@@ -90,7 +93,7 @@ struct Vouch {
   std::uint64_t head_offset = 0;
   Signature signature{};
 
-  std::array<std::uint8_t, 56> signed_bytes(const Digest& head) const;
+  std::array<std::uint8_t, 64> signed_bytes(const Digest& head) const;
 };
 
 /// A server has taken the log up again. Ticks that its forerunner had not synced may be gone.

@@ -59,12 +59,18 @@ bool Roster::apply(const SeatEvent& event) {
   if (event.change == SeatChange::join || event.change == SeatChange::leave) {
     if (place.since == tick_) return false;
     const bool joins = event.change == SeatChange::join;
-    place = {.taken = joins, .connected = joins, .key = joins ? event.key : place.key, .since = tick_};
+    place = {.taken = joins,
+             .connected = joins,
+             .key = joins ? event.key : place.key,
+             .since = tick_,
+             .client_since = tick_};
     std::ranges::fill(own_controls(event.seat), 0);
     const auto position = std::ranges::lower_bound(taken_, event.seat);
     if (joins) taken_.insert(position, event.seat);
     if (!joins) taken_.erase(position);
-  } else if (event.change != SeatChange::restart) {
+  } else if (event.change == SeatChange::restart) {
+    place.client_since = tick_;
+  } else {
     place.connected = event.change == SeatChange::back;
   }
   events_.push_back(event);
@@ -162,6 +168,7 @@ Bytes Roster::write_roster(BitWriter& out) const {
     out.write_bytes(place(seat).key);
     out.write_varint(place(seat).connected ? 1 : 0);
     out.write_varint(static_cast<std::uint64_t>(place(seat).since));
+    out.write_varint(static_cast<std::uint64_t>(place(seat).client_since));
     out.write_varint(place(seat).commands);
     out.write_varint(static_cast<std::uint64_t>(place(seat).missing));
     out.write_bytes(controls(seat));
@@ -182,6 +189,7 @@ bool Roster::read_roster(Bytes body) {
     Place& place = places_[index_of(join.seat)];
     place.connected = in.read_varint(1) != 0;
     place.since = static_cast<TickNumber>(in.read_varint(static_cast<std::uint64_t>(tick_)));
+    place.client_since = static_cast<TickNumber>(in.read_varint(static_cast<std::uint64_t>(tick_)));
     place.commands = in.read_varint();
     place.missing = static_cast<int>(in.read_varint(static_cast<std::uint64_t>(patience_) + 1));
     in.read_into(own_controls(join.seat));

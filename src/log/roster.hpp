@@ -46,6 +46,8 @@ class Roster {
     PublicKey key{};
     /// Of the last join or leave.
     TickNumber since = 0;
+    /// Of the join, or of the last restart.
+    TickNumber client_since = 0;
     /// Logged since the join.
     std::uint64_t commands = 0;
     /// Ticks in a row with no input, counted only until the controls are all zeros.

@@ -6,7 +6,8 @@ namespace tickline {
 namespace {
 
 /// A power loss keeps any of the unsynced sectors, so good records behind a bad one prove nothing by themselves.
-Result<bool> was_synced(LogSource& log, std::uint64_t offset) {
+Result<bool> was_synced(LogSource& log, const LogReader& reader, const Crypto& crypto) {
+  const std::uint64_t offset = reader.offset();
   Buffer window(64UL << 10);
   for (std::uint64_t start = offset; start < log.size(); start += window.size() - Head::record_bytes) {
     const auto count = log.read(start, window);
@@ -14,7 +15,11 @@ Result<bool> was_synced(LogSource& log, std::uint64_t offset) {
     for (std::size_t at = 0; at + Head::record_bytes <= *count; ++at) {
       if (window[at + 1] != static_cast<std::uint8_t>(RecordType::head)) continue;
       const auto head = decode_record<Head>(first_record(Bytes(window).subspan(at, Head::record_bytes)).body);
-      if (head && head->durable_bytes > offset) return true;
+      if (!head || head->durable_bytes <= offset || head->durable_bytes > start + at) continue;
+      // A player's command may look like a head.
+      const LogHeader& header = reader.header();
+      if (!reader.has_header() || crypto.verify(header.server_key, head->signed_bytes(header), head->signature))
+        return true;
     }
   }
   return false;
@@ -22,8 +27,8 @@ Result<bool> was_synced(LogSource& log, std::uint64_t offset) {
 
 }  // namespace
 
-Result<LogScan> scan_log(LogSource& log, const Hasher& hasher) {
-  LogCursor cursor(log, LogReader(&hasher));
+Result<LogScan> scan_log(LogSource& log, const Crypto& crypto) {
+  LogCursor cursor(log, LogReader(&crypto));
   const LogReader& reader = cursor.reader();
   LogIndex index;
   EntryPoint entry;
@@ -44,7 +49,7 @@ Result<LogScan> scan_log(LogSource& log, const Hasher& hasher) {
   if (const Result<> whole = record ? cursor.check_whole() : std::unexpected(record.error()); !whole) {
     const std::string& code = whole.error().code;
     if (code != "log_damaged" && code != "log_cut_short" && code != "not_a_log") return std::unexpected(whole.error());
-    const auto synced = was_synced(log, reader.offset());
+    const auto synced = was_synced(log, reader, crypto);
     if (!synced) return std::unexpected(synced.error());
     if (*synced) return fail("log_damaged", whole.error().message);
     if (!reader.has_header()) return fail("log_unborn", "the log has no whole header");

@@ -25,6 +25,6 @@ struct LogScan {
 
 /// Checks a whole log after a crash. Bad bytes are a torn tail if no later head says that they had been synced, and
 /// otherwise an error. The code `log_unborn` means that not even the header had been.
-Result<LogScan> scan_log(LogSource& log, const Hasher& hasher);
+Result<LogScan> scan_log(LogSource& log, const Crypto& crypto);
 
 }  // namespace tickline

@@ -13,7 +13,7 @@ class Verifier {
   Verifier(const LogReader& reader, const Crypto& crypto) : reader_(&reader), crypto_(&crypto) {}
 
   Result<> check(const LogRecord& record) {
-    if (std::holds_alternative<NextTick>(record)) count_tick();
+    if (std::holds_alternative<NextTick>(record)) return check_tick();
     if (const auto* end = std::get_if<LogEnd>(&record)) verdict_.end = end->reason;
     if (const auto* head = std::get_if<Head>(&record)) return check_head(*head);
     if (const auto* vouch = std::get_if<Vouch>(&record)) return check_vouch(*vouch);
@@ -39,11 +39,14 @@ class Verifier {
     std::deque<Run> open;
   };
 
-  void count_tick() {
+  Result<> check_tick() {
     const Roster& roster = reader_->roster();
     sitters_.resize(roster.places().size());
     for (const SeatEvent& event : roster.events()) {
       if (event.change != SeatChange::join) continue;
+      const auto has_key = [&](Seat seat) { return roster.place(seat).key == event.key; };
+      if (reader_->header().model == NetcodeModel::relay && std::ranges::count_if(roster.taken(), has_key) > 1)
+        return refuse("one key has two seats");
       const auto [known, is_new] = players_.try_emplace(event.key, verdict_.players.size());
       if (is_new) verdict_.players.push_back({.key = event.key});
       verdict_.players[known->second].seat = event.seat;
@@ -53,6 +56,7 @@ class Verifier {
       if (roster.place(seat).missing == 0) count_played(seat, roster.tick());
     }
     for (const LoggedCommand& command : roster.commands()) count_played(command.seat, roster.tick());
+    return {};
   }
 
   void count_played(Seat seat, TickNumber tick) {
@@ -65,7 +69,7 @@ class Verifier {
   }
 
   Result<> check_head(const Head& head) {
-    if (!crypto_->verify(reader_->header().server_key, head.signed_bytes(), head.signature))
+    if (!crypto_->verify(reader_->header().server_key, head.signed_bytes(reader_->header()), head.signature))
       return refuse("the server did not sign the block that ends there");
     heads_.add(reader_->record_offset(), head);
     verdict_.signed_to = head.tick;

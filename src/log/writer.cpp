@@ -63,7 +63,7 @@ void LogWriter::add_head() {
   Head head{.tick = roster_.tick(),
             .durable_bytes = file_->durable_size(),
             .digest = signing_.hasher->sha256(Bytes(tail_).last(block_bytes_))};
-  head.signature = signing_.signer->sign(head.signed_bytes());
+  head.signature = signing_.signer->sign(head.signed_bytes(header_));
   heads_.add(size(), head);
   block_bytes_ = 0;
   put(encode_record(out_, head));

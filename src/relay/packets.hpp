@@ -9,6 +9,10 @@ namespace tickline::relay {
 
 inline constexpr int max_players = 64;
 inline constexpr std::size_t max_command_bytes = 4096;
+/// Of one client's commands that have not yet run.
+inline constexpr std::size_t max_waiting_command_bytes = 64UL << 10;
+/// The largest state that a client offers as a checkpoint.
+inline constexpr std::size_t max_offered_state_bytes = 2UL << 20;
 inline constexpr std::uint64_t max_round_seconds = 86400;
 /// So that a piece fits in any transport's message, and the second in a datagram.
 inline constexpr std::size_t max_piece_bytes = 16000;

@@ -27,6 +27,11 @@ Buffer identity_of(LogHeader header) {
   return out.copy();
 }
 
+bool is_of_the_game(const Session& session, LogHeader wanted) {
+  wanted.room = session.header().room;
+  return identity_of(wanted) == identity_of(session.header());
+}
+
 std::expected<LogHeader, Refusal> header_for(const Hello& hello, const Limits& limits) {
   const RelayRequest& request = hello.request.relay;
   const auto fastest = std::min<std::uint64_t>(limits.max_tick_rate, detail::max_tick_rate);
@@ -84,11 +89,11 @@ Session* Relay::find(const LogHeader& wanted) const {
   return found == by_identity_.end() || found->second->over() ? nullptr : found->second;
 }
 
-Session* Relay::find_by_log_id(const std::string& id, LogHeader wanted) const {
-  const auto found = std::ranges::find_if(sessions_, [&](const auto& each) { return each->id() == id; });
-  if (found == sessions_.end() || (*found)->over()) return nullptr;
-  wanted.room = (*found)->header().room;
-  return identity_of(wanted) == identity_of((*found)->header()) ? found->get() : nullptr;
+Session* Relay::find_by_log_id(const Hello& hello, const LogHeader& wanted) const {
+  const auto found = std::ranges::find(sessions_, hello.request.room, &Session::id);
+  if (found == sessions_.end() || !is_of_the_game(**found, wanted)) return nullptr;
+  const bool belongs = hello.request.relay.spectator || (*found)->seats().seat_of(hello.key);
+  return !(*found)->over() || (belongs && !(*found)->ended()) ? found->get() : nullptr;
 }
 
 // Leaves `wanted` as the session to open, if none has room.
@@ -98,15 +103,21 @@ Session* Relay::find_in_round(LogHeader& wanted, const Hello& hello, TimePoint n
   const Duration date = archive_->date(now);
   const std::int64_t round = (date + shortest_round) / length;
   wanted.last_tick = (length * (round + 1) - date) * wanted.tick_rate / 1s;
+  const std::string prefix =
+      request.session + "/" + std::to_string(length.count()) + "s/" + std::to_string(round) + "/";
   Session* roomy = nullptr;
-  for (int spill = 1;; ++spill) {
-    wanted.room = request.session + "/" + std::to_string(length.count()) + "s/" + std::to_string(round) + "/" +
-                  std::to_string(spill);
-    Session* session = find(wanted);
-    if (session == nullptr) return roomy;
-    if (!request.spectator && session->seats().seat_of(hello.key)) return session;
-    if (roomy == nullptr && has_place(*session, hello, *limits_)) roomy = session;
+  for (const auto& session : sessions_) {
+    const std::string& name = session->header().room;
+    const bool in_round = name.starts_with(prefix) && name.find('/', prefix.size()) == std::string::npos;
+    if (!in_round || session->over() || !is_of_the_game(*session, wanted)) continue;
+    if (!request.spectator && session->seats().seat_of(hello.key)) return session.get();
+    if (roomy == nullptr && has_place(*session, hello, *limits_)) roomy = session.get();
   }
+  for (int spill = 1; roomy == nullptr; ++spill) {
+    wanted.room = prefix + std::to_string(spill);
+    if (find(wanted) == nullptr) break;
+  }
+  return roomy;
 }
 
 std::expected<Session*, Refusal> Relay::find_place(const Hello& hello, const PeerInfo& peer, Quotas& quotas,
@@ -115,7 +126,7 @@ std::expected<Session*, Refusal> Relay::find_place(const Hello& hello, const Pee
   if (!wanted) return std::unexpected(wanted.error());
   const bool watches = hello.request.relay.spectator;
   const bool in_rounds = hello.request.relay.round_seconds != 0;
-  Session* session = hello.request.room.empty() ? nullptr : find_by_log_id(hello.request.room, *wanted);
+  Session* session = hello.request.room.empty() ? nullptr : find_by_log_id(hello, *wanted);
   if (session == nullptr || (in_rounds && !has_place(*session, hello, *limits_)))
     session = in_rounds ? find_in_round(*wanted, hello, now) : find(*wanted);
 

@@ -36,7 +36,7 @@ class Relay {
   std::expected<Session*, Refusal> open(LogHeader wanted, const PeerInfo& peer, Quotas& quotas, TimePoint now);
   Session& add(OpenLog log, const std::string& opener, TimePoint now);
   Session* find(const LogHeader& wanted) const;
-  Session* find_by_log_id(const std::string& id, LogHeader wanted) const;
+  Session* find_by_log_id(const Hello& hello, const LogHeader& wanted) const;
   Session* find_in_round(LogHeader& wanted, const Hello& hello, TimePoint now) const;
   void feed_stragglers(TimePoint now);
 

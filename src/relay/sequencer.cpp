@@ -63,6 +63,16 @@ void Sequencer::disconnect(Seat seat, TimePoint now) {
   player(seat).dropped_at = now;
 }
 
+void Sequencer::expel(Seat seat) {
+  leave(seat);
+  player(seat).commands.clear();
+  player(seat).command_bytes = 0;
+}
+
+bool Sequencer::all_left() const {
+  return std::ranges::all_of(players_, [](const auto& each) { return !each || each->leaving; });
+}
+
 bool Sequencer::handle_inputs(Seat seat, const Inputs& inputs, double position) {
   if (inputs.controls.empty() || inputs.controls.size() % input_bytes_ != 0) return false;
   Player& sender = player(seat);
@@ -86,7 +96,10 @@ bool Sequencer::handle_inputs(Seat seat, const Inputs& inputs, double position) 
 bool Sequencer::handle_command(Seat seat, const Command& command) {
   Player& sender = player(seat);
   // Twice a client's own limit, as the client before this one may have left a full queue.
-  if (sender.commands.size() >= 2 * max_waiting_commands) return false;
+  if (sender.commands.size() >= 2 * max_waiting_commands ||
+      sender.command_bytes + command.bytes.size() > 2 * max_waiting_command_bytes)
+    return false;
+  sender.command_bytes += command.bytes.size();
   const TickNumber tick = command.tick <= log_->tick() + reach_ ? command.tick : 0;
   sender.commands.push_back({tick, {command.bytes.begin(), command.bytes.end()}});
   return true;
@@ -143,6 +156,7 @@ void Sequencer::gather_commands(Seat seat, TimePoint now) {
     WaitingCommand& next = sender.commands.front();
     const double cost = 1 + static_cast<double>(next.bytes.size()) / bytes_per_command;
     if (next.tick > log_->tick() + 1 || !sender.command_allowance.take(now, cost)) return;
+    sender.command_bytes -= next.bytes.size();
     // Moving a buffer keeps its bytes where they are.
     sealed_commands_.push_back({seat, sealed_bytes_.emplace_back(std::move(next.bytes))});
   }

@@ -26,11 +26,15 @@ class Sequencer {
 
   /// Puts the key in its own seat, or else in a free one, which there must be.
   Seat connect(const PublicKey& key, const std::string& address, TimePoint now);
-  /// The seat's client is a new one.
-  void restart(Seat seat) { player(seat).restarted = true; }
+  /// Whether the next tick says that the seat's client is a new one.
+  void restart(Seat seat, bool restarted = true) { player(seat).restarted = restarted; }
   void disconnect(Seat seat, TimePoint now);
   /// The seat is freed once its commands have run.
   void leave(Seat seat) { player(seat).leaving = true; }
+  /// The same, but they don't run.
+  void expel(Seat seat);
+  /// No player is connected, or may yet come back.
+  bool all_left() const;
 
   /// False if they are not whole inputs. One that is late, too early or repeated is ignored. `position` is the clock.
   bool handle_inputs(Seat seat, const Inputs& inputs, double position);
@@ -66,6 +70,7 @@ class Sequencer {
 
     TokenBucket command_allowance;
     std::deque<WaitingCommand> commands;
+    std::size_t command_bytes = 0;
     std::uint64_t durable_commands = 0;
     /// The count at a tick that was not yet durable.
     std::pair<TickNumber, std::uint64_t> counted_commands;

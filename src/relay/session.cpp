@@ -34,7 +34,7 @@ Session::Session(OpenLog log, TickSchedule schedule, std::string opener, const L
 std::uint64_t Session::token_of(Seat seat) const {
   Checksum sum;
   sum.add(as_bytes(id()));
-  const TickNumber since = seat == Seat::none ? 0 : log_.writer.roster().place(seat).since;
+  const TickNumber since = seat == Seat::none ? 0 : log_.writer.roster().place(seat).client_since;
   sum.add(std::bit_cast<std::array<std::uint8_t, 8>>(since));
   return sum.value() | 1;
 }
@@ -58,13 +58,18 @@ void Session::admit(ConnectionId connection, const PeerInfo& peer, const Hello& 
       host_->refuse(*old, {{"replaced", "this player's key has joined the session from elsewhere"}}, now);
     }
     seat = sequencer_.connect(hello.key, peer.address, now);
-    ++connected_players_;
+    connected_seats_ |= std::uint64_t{1} << index_of(seat);
     if (header().tick_rate >= min_rate_for_waiting) tools_.transport->receive_on_demand(connection);
   }
   Member& member = members_.emplace(connection, Member{.seat = seat, .feed = {connection, peer.stream}}).first->second;
   const Roster& roster = log_.writer.roster();
-  if (seat != Seat::none && (!roster.has(seat) || roster.place(seat).since > sealed_tick())) return;
-  if (seat != Seat::none && hello.session != token_of(seat)) sequencer_.restart(seat);
+  if (seat != Seat::none && (!roster.has(seat) || hello.session != token_of(seat))) {
+    if (roster.has(seat)) sequencer_.restart(seat);
+    member.welcome_tick = roster.tick() + 1;
+    return;
+  }
+  // A new client that came and went before its welcome has not had the seat.
+  if (seat != Seat::none) sequencer_.restart(seat, false);
   welcome(connection, member, now);
   tools_.transport->flush(connection);
 }
@@ -90,13 +95,13 @@ void Session::handle_drop(ConnectionId connection, TimePoint now) {
   const auto dropped = members_.extract(connection);
   if (!dropped || dropped.mapped().seat == Seat::none) return;
   sequencer_.disconnect(dropped.mapped().seat, now);
-  --connected_players_;
+  connected_seats_ &= ~(std::uint64_t{1} << index_of(dropped.mapped().seat));
 }
 
 void Session::refuse(ConnectionId connection, const Refusal& refusal, TimePoint now) {
   const auto found = members_.find(connection);
   if (found != members_.end() && found->second.seat != Seat::none && !refusal.temporary)
-    sequencer_.leave(found->second.seat);
+    sequencer_.expel(found->second.seat);
   handle_drop(connection, now);
   host_->refuse(connection, refusal, now);
 }
@@ -119,7 +124,8 @@ bool Session::handle_packet(ConnectionId connection, Bytes packet, TimePoint now
     case MessageType::command: {
       const auto command = parse<Command>(packet);
       if (plays && command && !sequencer_.handle_command(member.seat, *command))
-        refuse(connection, {{"too_many_commands", "over 512 commands are waiting to run; send fewer"}}, now);
+        refuse(connection,
+               {{"too_many_commands", "over 512 commands, or 128 KiB of them, are waiting to run; send fewer"}}, now);
       return plays && command;
     }
     case MessageType::ping: {
@@ -184,9 +190,9 @@ bool Session::handle_vouch(Member& member, Vouch vouch, TimePoint now) {
   const RecentHeads::Entry* head = log_.writer.heads().find(vouch.head_offset);
   if (head == nullptr || log_.writer.ended() || pause_ || now + vouch_interval < member.vouch_at) return true;
   member.vouch_at = std::max(member.vouch_at, now) + vouch_interval;
+  vouch.seat = member.seat;
   if (!crypto_->verify(log_.writer.roster().place(member.seat).key, vouch.signed_bytes(head->digest), vouch.signature))
     return false;
-  vouch.seat = member.seat;
   log_.writer.add(vouch);
   return true;
 }

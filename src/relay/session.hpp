@@ -29,17 +29,20 @@ class Session {
   TickNumber durable_tick() { return log_.writer.durable_tick(); }
   const LogWriter& log() const { return log_.writer; }
   std::uint64_t log_bytes() const { return tail_.end(); }
-  std::size_t spectator_count() const { return members_.size() - static_cast<std::size_t>(connected_players_); }
+  std::size_t spectator_count() const {
+    return members_.size() - static_cast<std::size_t>(std::popcount(connected_seats_));
+  }
   /// Why it stands still.
   const std::optional<Error>& pause() const { return pause_; }
-  /// It seals no more ticks, and takes nobody in.
+  /// It seals no more ticks, and takes nobody new. Until it has ended, its own clients may come back.
   bool over() const { return over_.has_value(); }
+  bool ended() const { return log_.writer.ended(); }
   /// Nothing is left to do, and nobody is connected.
   bool finished() const { return log_.writer.ended() && !log_.writer.has_unflushed() && members_.empty(); }
 
   /// The key has a connection here that was opened after this one.
   bool has_newer_connection(const PublicKey& key, ConnectionId connection) const;
-  /// There is room for the client. A player is welcomed once its join is written.
+  /// There is room for the client. A player is welcomed once its join, or its new client, is written.
   void admit(ConnectionId connection, const PeerInfo& peer, const Hello& hello, TimePoint now);
   /// False when the packet is malformed.
   bool handle_packet(ConnectionId connection, Bytes packet, TimePoint now);
@@ -65,6 +68,9 @@ class Session {
     Seat seat = Seat::none;
     Feed feed;
     bool welcomed = false;
+    /// The tick that must be written before the welcome.
+    TickNumber welcome_tick = 0;
+    std::uint64_t catch_up_bytes = 0;
     std::optional<std::pair<std::uint8_t, TimePoint>> ping;
     TimePoint fed_at;
     TimePoint vouch_at;
@@ -100,7 +106,8 @@ class Session {
   Feed::Tools tools_;
 
   std::map<ConnectionId, Member> members_;
-  int connected_players_ = 0;
+  /// A bit for each.
+  std::uint64_t connected_seats_ = 0;
   bool has_stragglers_ = false;
   ConnectionId last_fed_ = ConnectionId::none;
   std::optional<Error> pause_;

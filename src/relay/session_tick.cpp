@@ -7,9 +7,11 @@ namespace {
 
 /// How often a session that seals nothing looks at its disk and its clients.
 constexpr Duration idle_turn = 30ms;
-/// Once it is over, it waits this long for last vouches, and then this long for slow readers.
-constexpr Duration vouching_time = 2s;
-constexpr Duration reading_time = 10s;
+/// Once it is over, it waits this long for its players to come back and vouch, and this long for slow readers.
+constexpr Duration vouching_time = 5s;
+constexpr Duration reading_time = 15s;
+/// On one connection, a client may read the log and a checkpoint this many times over.
+constexpr std::uint64_t max_readings = 4;
 
 }  // namespace
 
@@ -37,7 +39,7 @@ void Session::receive(TransportListener& listener, TimePoint now) {
 
 void Session::seal(TimePoint now) {
   LogWriter& writer = log_.writer;
-  while (const auto outcome = checks_.poll(sealed_tick(), connected_players_)) {
+  while (const auto outcome = checks_.poll(sealed_tick(), connected_seats_)) {
     writer.add(outcome->checksum);
     if (members_.contains(outcome->ask))
       tools_.transport->send(outcome->ask, Lane::reliable, write(tools_.out, StateWanted{outcome->checksum.tick}));
@@ -65,7 +67,7 @@ void Session::wind_up(EndReason reason, TimePoint now) {
 void Session::close_down(TimePoint now) {
   if (!over_) return;
   const Duration since = now - over_->since;
-  if (!log_.writer.ended() && (connected_players_ == 0 || since >= vouching_time)) log_.writer.end(over_->reason);
+  if (!log_.writer.ended() && (sequencer_.all_left() || since >= vouching_time)) log_.writer.end(over_->reason);
   ids_.clear();
   for (const auto& [connection, member] : members_) {
     if (!member.welcomed || since >= reading_time) ids_.push_back(connection);
@@ -96,7 +98,7 @@ void Session::deliver(bool has_news, TimePoint now) {
   ids_.clear();
   for (auto& [connection, member] : members_) {
     if (!member.welcomed) {
-      if (pause_ || !log_.writer.roster().has(member.seat)) continue;
+      if (sealed_tick() < member.welcome_tick) continue;
       welcome(connection, member, now);
     }
     answer_ping(connection, member, now);
@@ -130,6 +132,11 @@ std::size_t Session::feed_stragglers(std::size_t budget, TimePoint now) {
       break;
     }
     if (*count == 0) continue;
+    member.catch_up_bytes += *count;
+    if (member.catch_up_bytes > max_readings * (tail_.end() + limits_->max_checkpoint_bytes)) {
+      refuse(ConnectionId{connection}, {{"too_many_reads", "the client read the log over and over"}}, now);
+      break;
+    }
     tools_.transport->flush(connection);
     member.fed_at = now;
     last_fed_ = connection;

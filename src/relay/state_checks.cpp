@@ -4,7 +4,8 @@ namespace tickline::relay {
 namespace {
 
 constexpr TickNumber report_seconds = 2;
-constexpr TickNumber upload_seconds = 15;
+constexpr TickNumber upload_seconds = 25;
+constexpr TickNumber too_large_seconds = 600;
 
 }  // namespace
 
@@ -14,18 +15,21 @@ void StateChecks::open(TickNumber tick, std::optional<EntryPoint> entry) {
   check.open = true;
   check.entry = entry;
   check.reports.clear();
+  check.heard = 0;
 }
 
 void StateChecks::handle_report(Seat seat, ConnectionId connection, const Report& report) {
   Check& check = check_at(report.tick);
-  if (check.open && check.tick == report.tick && std::ranges::count(check.reports, seat, &Heard::seat) == 0)
-    check.reports.push_back({seat, connection, report});
+  const std::uint64_t bit = std::uint64_t{1} << index_of(seat);
+  if (!check.open || check.tick != report.tick || (check.heard & bit) != 0) return;
+  check.heard |= bit;
+  check.reports.push_back({seat, connection, report});
 }
 
-std::optional<StateChecks::Outcome> StateChecks::poll(TickNumber sealed, int connected) {
+std::optional<StateChecks::Outcome> StateChecks::poll(TickNumber sealed, std::uint64_t connected) {
   Check& check =
       *std::ranges::min_element(checks_, {}, [](const Check& each) { return std::pair(!each.open, each.tick); });
-  const bool all_in = !check.reports.empty() && std::ssize(check.reports) >= connected;
+  const bool all_in = !check.reports.empty() && (connected & ~check.heard) == 0;
   if (!check.open || (!all_in && sealed < check.tick + report_seconds * rate_)) return std::nullopt;
   check.open = false;
   if (check.reports.empty()) return std::nullopt;
@@ -39,13 +43,13 @@ std::optional<StateChecks::Outcome> StateChecks::poll(TickNumber sealed, int con
     }
     if (2 * best.agreeing > best.reporting) break;
   }
-  return Outcome{best, want_state(check, connected)};
+  return Outcome{best, want_state(check, std::popcount(connected))};
 }
 
 // Keys cost nothing, so a majority proves nothing. One honest player's dissent keeps a false state out.
 ConnectionId StateChecks::want_state(const Check& check, int connected) {
   const std::optional<Digest>& digest = check.reports.front().report.digest;
-  const bool busy = upload_ && check.tick < upload_->state.entry.tick + upload_seconds * rate_;
+  const bool busy = check.tick < (upload_ ? upload_->state.entry.tick + upload_seconds * rate_ : unwanted_until_);
   if (!check.entry || !digest || busy || check.reports.size() < 2 || 2 * std::ssize(check.reports) <= connected ||
       std::ranges::any_of(check.reports, [&](const Heard& heard) { return heard.report.digest != digest; })) {
     return ConnectionId::none;
@@ -58,6 +62,7 @@ void StateChecks::handle_piece(ConnectionId connection, const StatePiece& piece)
   if (!upload_ || upload_->from != connection || upload_->state.entry.tick != piece.tick) return;
   Buffer& bytes = upload_->state.bytes;
   if (bytes.size() + piece.bytes.size() > max_state_bytes_) {
+    unwanted_until_ = piece.tick + too_large_seconds * rate_;
     upload_.reset();
     return;
   }

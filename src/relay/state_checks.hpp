@@ -30,8 +30,8 @@ class StateChecks {
   void open(TickNumber tick, std::optional<EntryPoint> entry);
   /// One for a tick that is not open, or a second from the seat, is ignored.
   void handle_report(Seat seat, ConnectionId connection, const Report& report);
-  /// The oldest open check, once all `connected` players have reported or their time is up.
-  std::optional<Outcome> poll(TickNumber sealed, int connected);
+  /// The oldest open check, once all seats with a bit in `connected` have reported, or their time is up.
+  std::optional<Outcome> poll(TickNumber sealed, std::uint64_t connected);
   /// What was not asked for, or is not what the players reported, is ignored.
   void handle_piece(ConnectionId connection, const StatePiece& piece);
 
@@ -51,6 +51,8 @@ class StateChecks {
     bool open = false;
     std::optional<EntryPoint> entry;
     std::vector<Heard> reports;
+    /// A bit for each seat.
+    std::uint64_t heard = 0;
   };
   struct Upload {
     ConnectionId from = ConnectionId::none;
@@ -67,6 +69,8 @@ class StateChecks {
   std::array<Check, 4> checks_;
   std::optional<Upload> upload_;
   std::size_t uploads_ = 0;
+  /// After a state that was too large.
+  TickNumber unwanted_until_ = 0;
   std::shared_ptr<const AgreedState> checkpoint_;
 };
 

@@ -39,6 +39,10 @@ void OwnInputs::set_controls(Bytes controls) {
 Result<> OwnInputs::send_command(Bytes bytes, ClientLink& link, TimePoint now) {
   if (bytes.size() > max_command_bytes)
     return fail("too_large", "the command has " + std::to_string(bytes.size()) + " bytes, and the limit is 4,096");
+  std::size_t waiting = bytes.size();
+  for (const SentCommand& command : commands_) waiting += command.bytes.size();
+  if (waiting > max_waiting_command_bytes)
+    return fail("too_many_commands", "64 KiB of commands are still waiting for the server; send less, or wait");
   const TickNumber tick = link.seated() ? newest_ + 1 : 0;
   auto sent = link.send_command(write(out_, Command{tick, bytes}), now);
   if (sent) commands_.push_back({tick, {bytes.begin(), bytes.end()}});
@@ -54,9 +58,14 @@ void OwnInputs::handle_welcome(const Welcome& welcome, Seat seat, bool resumed, 
   // The server has forgotten those.
   std::ranges::replace_if(ticks_, [&](TickNumber tick) { return !resumed || tick > welcome.tick; }, 0);
   if (resumed) return;
-  forget_the_past();
+  start_after(read_tick_);
   commands_.erase(commands_.begin(), commands_.end() - static_cast<std::ptrdiff_t>(link.waiting_commands()));
   first_command_ = welcome.commands_received;
+}
+
+void OwnInputs::start_after(TickNumber tick) {
+  read_tick_ = tick;
+  checked_from_ = std::max(tick, welcome_tick_) + 1;
 }
 
 void OwnInputs::handle_pong(const Pong& pong, TimePoint sent_at) {
@@ -126,12 +135,11 @@ void OwnInputs::fill_in(TickInputs& guess, const Roster& log) const {
 }
 
 bool OwnInputs::check(const Roster& log, const ClientLink& link) {
-  const auto restarts_seat = [&](const SeatEvent& event) {
-    return event.seat == seat_ && event.change == SeatChange::restart;
-  };
-  // Another client had this key while this one was away.
-  if (log.tick() <= welcome_tick_ && std::ranges::any_of(log.events(), restarts_seat)) forget_the_past();
-  if (log.tick() < checked_from_ || !is_seated_in(log)) return true;
+  read_tick_ = log.tick();
+  if (seat_ == Seat::none || log.tick() < checked_from_) return true;
+  const auto is_a_double = [&](Seat seat) { return seat != seat_ && log.place(seat).key == key_; };
+  if (std::ranges::any_of(log.taken(), is_a_double)) return false;
+  if (!is_seated_in(log)) return true;
 
   const Bytes sent = input_for(log.tick());
   if (log.place(seat_).missing == 0 && !std::ranges::equal(sent, log.controls(seat_))) return false;

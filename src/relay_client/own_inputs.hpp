@@ -22,8 +22,8 @@ class OwnInputs {
   /// `seat` is `none` for a spectator.
   void handle_welcome(const Welcome& welcome, Seat seat, bool resumed, const ClientLink& link, TimePoint hello_sent_at);
   void handle_pong(const Pong& pong, TimePoint sent_at);
-  /// Nothing before the last welcome will be vouched for.
-  void forget_the_past() { checked_from_ = welcome_tick_ + 1; }
+  /// The log is read anew, from the tick after this one. Nothing before that, or the welcome, will be vouched for.
+  void start_after(TickNumber tick);
 
   /// Sends the inputs that are due, and gives the clock. The log has been read past the welcome.
   double update(const Roster& log, ClientLink& link, TimePoint now);
@@ -57,6 +57,7 @@ class OwnInputs {
   PublicKey key_;
   Seat seat_ = Seat::none;
   TickNumber welcome_tick_ = 0;
+  TickNumber read_tick_ = 0;
   TickNumber checked_from_ = 0;
   std::optional<InputClock> clock_;
   std::uint64_t replaced_ = 0;

@@ -69,6 +69,8 @@ Result<> RelayCore::handle_welcome(const Welcome& welcome, bool resumed, TimePoi
   own_.handle_welcome(welcome, setup_.request.spectator ? Seat::none : welcome.seat, resumed, link_, hello_sent_at);
   game_->listen_as(own_.seat());
   watch_.stop_upload();
+  // The last vouch may have been lost with the connection.
+  if (head_) head_->vouched = false;
   spectator_clock_.reset();
   welcome_tick_ = welcome.tick;
   add_event({.kind = RelayEventKind::joined, .status = Status::connected, .resumed = resumed});
@@ -84,7 +86,6 @@ Result<> RelayCore::handle_welcome(const Welcome& welcome, bool resumed, TimePoi
 void RelayCore::start_over(LogHeader header, const relay::Read& read) {
   follower_.emplace(std::move(header), *hasher_);
   read_ = read;
-  own_.forget_the_past();
   watch_ = {setup_.tick_rate, *hasher_};
   head_.reset();
   playing_ = caught_up_ = round_over_ = must_move_on_ = false;
@@ -140,7 +141,7 @@ void RelayCore::vouch(TimePoint now) {
     return;
   }
   head_->vouched = true;
-  Vouch vouch{.from_tick = own_.checked_from(), .head_offset = head_->offset};
+  Vouch vouch{.seat = seat(), .from_tick = own_.checked_from(), .head_offset = head_->offset};
   vouch.signature = signer_->sign(vouch.signed_bytes(head_->head.digest));
   link_.send_reliable(relay::write(out_, vouch), now);
 }

@@ -51,11 +51,14 @@ bool RelayCore::read_log(relay::LogFollower& follower, TimePoint now) {
 
 // False if the game refuses the checkpoint.
 Result<bool> RelayCore::start_game(relay::LogFollower& follower) {
+  if (follower.reader().header() != follower.header())
+    return fail("bad_packet", "the relay sent another log than it announced");
   if (const auto started = game_->start(follower.reader().header()); !started) return std::unexpected(started.error());
   const Buffer checkpoint = follower.take_checkpoint();
   if (!checkpoint.empty() && !game_->load(checkpoint)) return false;
   const TickNumber tick = follower.reader().roster().tick();
   timeline_.start_after(tick);
+  own_.start_after(tick);
   engine_.start_from(tick + 1, game_->save());
   has_state_ = playing_ = true;
   return true;
@@ -72,7 +75,8 @@ Result<> RelayCore::handle_record(const LogRecord& record, const LogReader& read
     timeline_.confirm(log);
     if (spectator_clock_) spectator_clock_->handle_snapshot(log.tick(), now);
   } else if (const auto* head = std::get_if<Head>(&record)) {
-    head_ = {reader.record_offset(), *head};
+    // One at which reading starts has been checked against nothing.
+    if (playing_) head_ = {reader.record_offset(), *head};
     // By seat, so that the relay's checks are spread out.
     const TickNumber turn = head->tick / setup_.tick_rate + static_cast<TickNumber>(index_of(seat()));
     const bool recent = head->tick + setup_.tick_rate >= link_.marks().sealed;
@@ -100,8 +104,10 @@ void RelayCore::play(const Roster& log, TimePoint now) {
   fraction_ = std::clamp(position - static_cast<double>(tick()), 0.0, 1.0);
 
   if (current && !std::exchange(caught_up_, true)) add_event({.kind = RelayEventKind::caught_up});
-  if (confirmed_tick() == last && head_ && head_->head.tick == last) {
-    vouch(now);
+  if (confirmed_tick() < last) return;
+  if (head_ && head_->head.tick == last) vouch(now);
+  // A result counts only once a power loss can't change it.
+  if (link_.marks().durable >= last && current) {
     round_over_ = must_move_on_ = true;
     add_event({.kind = RelayEventKind::round_over});
   }

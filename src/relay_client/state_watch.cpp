@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::size_t upload_piece_bytes = 2000;
 constexpr Duration upload_interval = 15ms;
-/// Past what a relay takes by default, and what it would wait for.
-constexpr std::size_t max_offer_bytes = 2UL << 20;
+/// A round trip that has grown by this much means that the upload is queueing in front of inputs.
+constexpr Duration tolerated_queue = 20ms;
 
 }  // namespace
 
@@ -23,7 +23,7 @@ void StateWatch::handle_own(TickNumber tick, Bytes state, ClientLink* link, Time
   check_at(tick).own = report.checksum;
   compare(check_at(tick));
   if (link == nullptr) return;
-  if (is_entry_tick(tick, rate_) && state.size() <= max_offer_bytes) {
+  if (is_entry_tick(tick, rate_) && state.size() <= max_offered_state_bytes) {
     report.digest = hasher_->sha256(state);
     offer_tick_ = tick;
     offer_.assign(state.begin(), state.end());
@@ -61,6 +61,8 @@ void StateWatch::handle_wanted(TickNumber tick) {
 
 void StateWatch::upload(ClientLink& link, TimePoint now) {
   if (upload_.empty() || now < upload_at_) return;
+  if (uploaded_ == 0) quiet_round_trip_ = link.round_trip();
+  if (link.round_trip() > quiet_round_trip_ + tolerated_queue) return;
   upload_at_ = now + upload_interval;
   const Bytes piece = Bytes(upload_).subspan(uploaded_, std::min(upload_piece_bytes, upload_.size() - uploaded_));
   uploaded_ += piece.size();

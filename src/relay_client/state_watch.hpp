@@ -49,6 +49,7 @@ class StateWatch {
   Buffer upload_;
   std::size_t uploaded_ = 0;
   TimePoint upload_at_;
+  Duration quiet_round_trip_{};
   BitWriter out_;
 };
 

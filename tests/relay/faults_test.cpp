@@ -92,21 +92,56 @@ TEST(RelayFaults, ANewcomerIsToldOfAFullDisk) {
 TEST(RelayFaults, InputsKeepTheirTicksAcrossTheWiresWrap) {
   RelayServer server;
   const Guest& guest = server.join({.path = {.rtt = 40ms}});
-  server.sim.kill_server();
-  const FakeSigner key(server.verify(guest.core().log_id()).header.server_key);
-  Archive archive(server.disk, server.sim.crypto(), key, nullptr);
-  archive.recover([&](FoundLog found) {
-    LogWriter writer = archive.resume(std::move(found)).value().writer;
+  server.add_to_log_behind_its_back([](LogWriter& writer) {
     while (writer.roster().tick() < 65536 - 300) writer.add_tick({});
-    ASSERT_TRUE(writer.flush());
   });
-  server.sim.start_server();
   server.run_for(3s);
   const std::uint64_t replaced = guest.core().stats().inputs_replaced;
   server.run_for(4s);
   EXPECT_GT(guest.core().confirmed_tick(), 65536);
   EXPECT_EQ(guest.core().stats().inputs_replaced, replaced);
   EXPECT_EQ(guest.status(), Status::connected);
+}
+
+TEST(RelayFaults, ARoundsResultWaitsForTheDiskAndForAPlayerWhoDropped) {
+  RelayServer server;
+  RelaySetup setup = tally_setup();
+  setup.request.round_seconds = 4;
+  const Guest& steady = server.add({}, setup);
+  const Guest& dropper = server.add({.path = {.rtt = 100ms}}, setup);
+  server.run_for(3500ms);
+  const std::string id = steady.core().log_id();
+  server.disk.sync_interval = 1500ms;
+  server.run_for(400ms);
+  dropper.client().break_connection();
+  server.run_for(700ms);
+  EXPECT_EQ(steady.core().confirmed_tick(), steady.core().header()->last_tick);
+  EXPECT_EQ(steady.count(RelayEventKind::round_over), 0);
+  server.run_for(1500ms);
+  EXPECT_EQ(steady.count(RelayEventKind::round_over), 1);
+  EXPECT_EQ(dropper.count(RelayEventKind::round_over), 1);
+  const LogVerdict verdict = server.verify(id);
+  for (const PlayerVerdict& player : verdict.players) EXPECT_EQ(player.vouched_to, verdict.last_tick);
+}
+
+TEST(RelayFaults, TwoClientsOfOneKeyNeverBlameTheRelay) {
+  RelayServer server;
+  const auto lose_network = [&](const Guest& guest) {
+    guest.client().break_connection();
+    server.run_for(5ms);
+    guest.client().cut = true;
+  };
+  const Guest& first = server.join({.key = 7});
+  lose_network(first);
+  const Guest& second = server.join({.key = 7});
+  lose_network(second);
+  first.client().cut = false;
+  server.run_for(2s);
+  ASSERT_EQ(first.status(), Status::connected);
+  lose_network(first);
+  second.client().cut = false;
+  server.run_for(2s);
+  EXPECT_EQ(second.status(), Status::connected) << second.error().message;
 }
 
 void strike(RelayServer& server, Random& random) {

@@ -83,6 +83,43 @@ TEST(RelayGuards, APlayerNoticesWhatItNeverSentAndDoesNotVouchForIt) {
   }
 }
 
+TEST(RelayGuards, APlayerNoticesASecondSeatInItsName) {
+  RelayServer server;
+  const Guest& victim = server.join({.key = 7});
+  server.add_to_log_behind_its_back([](LogWriter& writer) {
+    writer.add_tick({std::array{SeatEvent{Seat{2}, SeatChange::join, FakeSigner(7).public_key()}}});
+  });
+  server.run_for(2s);
+  EXPECT_EQ(victim.error().code, "forged_input");
+  LogInMemory source(server.log_of(victim));
+  EXPECT_THAT(verify_log(source, server.sim.crypto()).error().message, ::testing::HasSubstr("one key has two seats"));
+}
+
+TEST(RelayGuards, APlayerVouchesOnlyForWhatItRead) {
+  const Buffer mask{0xff};
+  relay::OwnInputs own(mask, 60, {});
+  own.start_after(6000);
+  EXPECT_EQ(own.checked_from(), 6001);
+}
+
+TEST(RelayGuards, OneHonestPlayerKeepsAFalseStateOutWhoeverLeaves) {
+  const FakeCrypto crypto(1);
+  relay::StateChecks checks(60, 1000, crypto);
+  checks.open(600, EntryPoint{600, 1});
+  for (const int seat : {1, 2, 3}) checks.handle_report(static_cast<Seat>(seat), ConnectionId{5}, {600, 1, Digest{1}});
+  EXPECT_FALSE(checks.poll(601, 0b0111));
+  checks.handle_report(Seat{0}, ConnectionId{6}, {600, 2, Digest{2}});
+  EXPECT_EQ(checks.poll(602, 0b0111).value().ask, ConnectionId::none);
+}
+
+TEST(RelayGuards, AClientThatReadsTheLogOverAndOverIsClosed) {
+  RelayServer server({.max_checkpoint_bytes = 100});
+  Guest& guest = server.join();
+  guest.client().tamper_with_uplink = [](Buffer& packet) { packet = {0x1d, 0, 0}; };
+  server.run_for(1s);
+  EXPECT_EQ(guest.error().code, "too_many_reads");
+}
+
 TEST(RelayGuards, AFalseVouchStaysOutOfTheLog) {
   RelayServer server;
   Guest& guest = server.add();
@@ -121,8 +158,8 @@ TEST(RelayGuards, CommandsWaitTheirTurnByCountAndSize) {
   Guest& guest = server.join();
   EXPECT_EQ(guest.core().send_command(Buffer(4097), server.sim.now()).error().code, "too_large");
   const std::size_t before = server.log_of(guest).size();
-  for (int i = 0; i < 256; ++i) ASSERT_TRUE(guest.core().send_command(Buffer(4096), server.sim.now()));
-  EXPECT_EQ(guest.core().send_command({}, server.sim.now()).error().code, "too_many_commands");
+  for (int i = 0; i < 16; ++i) ASSERT_TRUE(guest.core().send_command(Buffer(4096), server.sim.now()));
+  EXPECT_EQ(guest.core().send_command(Buffer(1), server.sim.now()).error().code, "too_many_commands");
   server.run_for(5s);
   EXPECT_THAT(server.log_of(guest).size() - before, ::testing::AllOf(::testing::Gt(30'000), ::testing::Lt(50'000)));
   server.expect_agreement();
@@ -149,7 +186,7 @@ TEST(RelayGuards, SessionsSeatsAndSpectatorsAreLimited) {
 TEST(RelayGuards, ASessionEndsAtItsLogsSizeLimit) {
   RelayServer server({.max_log_bytes = 3000});
   const Guest& guest = server.join();
-  server.run_for(9s);
+  server.run_for(14s);
   EXPECT_EQ(guest.error().code, "log_full");
   EXPECT_EQ(server.verify(guest.core().log_id()).end, EndReason::full);
   EXPECT_LT(server.log_of(guest).size(), 3600);
@@ -159,9 +196,11 @@ TEST(RelayGuards, ASessionEndsAtItsLogsSizeLimit) {
 TEST(RelayGuards, TheLargestSessionEndsWhenAllTogetherAreTooLarge) {
   RelayServer server({.commands_per_second = 5000, .max_relay_megabytes = 1});
   const Guest& modest = server.join({}, named("modest"));
-  const Guest& greedy = server.join({}, named("greedy"));
-  for (int i = 0; i < 256; ++i) ASSERT_TRUE(greedy.core().send_command(Buffer(4096), server.sim.now()));
-  server.run_for(5s);
+  Guest& greedy = server.join({}, named("greedy"));
+  int sent = 0;
+  greedy.on_frame = [&] { sent += greedy.core().send_command(Buffer(4096), server.sim.now()) ? 1 : 0; };
+  server.run_for(25s);
+  EXPECT_GT(sent, 250);
   EXPECT_EQ(greedy.error().code, "log_full");
   EXPECT_EQ(modest.status(), Status::connected);
 }

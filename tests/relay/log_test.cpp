@@ -215,6 +215,21 @@ TEST(Log, DamageBeforeTheTailIsReportedAndTheFileKept) {
   }
 }
 
+TEST(Log, ACommandThatLooksLikeAHeadDoesNotTurnATornTailIntoDamage) {
+  Scribe scribe(2);
+  scribe.play(25);
+  const std::size_t synced = scribe.bytes().size();
+  BitWriter out;
+  Buffer fake;
+  append_record(fake, encode_record(out, Head{.durable_bytes = synced + 1}));
+  scribe.writer().add_tick({.commands = std::array{LoggedCommand{scribe.writer().roster().taken().front(), fake}}});
+  ASSERT_TRUE(scribe.writer().flush());
+  scribe.bytes().pop_back();
+  scribe.restart();
+  ASSERT_TRUE(scribe.log);
+  EXPECT_EQ(scribe.writer().sealed_tick(), 25);
+}
+
 TEST(Log, OneFromALaterVersionIsSetAsideUnread) {
   Scribe scribe(1);
   scribe.play(5);

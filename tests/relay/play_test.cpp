@@ -239,6 +239,17 @@ TEST(Relay, RoundsFollowTheServersClockSpillAndRollOver) {
   EXPECT_EQ(server.disk.files.at(first_log).shelf, SimulatedDisk::Shelf::retired);
 }
 
+TEST(Relay, AReloadFindsItsSpillAfterAnEarlierOneHasEnded) {
+  RelayServer server({.empty_room_timeout = 1s});
+  RelaySetup setup = in_rounds(100);
+  setup.capacity = 1;
+  const Guest& first = server.join({}, setup);
+  const Guest& second = server.join({.key = 7}, setup);
+  first.core().leave(server.sim.now());
+  server.run_for(3s);
+  EXPECT_EQ(server.join({.key = 7}, setup).core().log_id(), second.core().log_id());
+}
+
 TEST(Relay, AnAbandonedSessionEndsAndItsIdStartsAfresh) {
   RelayServer server({.empty_room_timeout = 2s});
   Guest& first = server.join();

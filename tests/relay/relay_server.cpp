@@ -64,6 +64,18 @@ void RelayServer::restart(Duration down_for, bool power_loss) {
   sim.start_server();
 }
 
+void RelayServer::add_to_log_behind_its_back(const std::function<void(LogWriter&)>& add) {
+  sim.kill_server();
+  const FakeSigner key(verify(disk.files.begin()->first).header.server_key);
+  Archive archive(disk, sim.crypto(), key, nullptr);
+  archive.recover([&](FoundLog found) {
+    LogWriter writer = archive.resume(std::move(found)).value().writer;
+    add(writer);
+    ASSERT_TRUE(writer.flush());
+  });
+  sim.start_server();
+}
+
 relay::Session& RelayServer::session_of(const Guest& guest) {
   const auto sessions = sim.node().admission().relay_sessions();
   const auto found = std::ranges::find(sessions, guest.core().log_id(), &relay::Session::id);

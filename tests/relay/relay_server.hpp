@@ -54,6 +54,8 @@ class RelayServer {
   Guest& join(SimulatedProgramSetup program = {}, RelaySetup setup = tally_setup());
   void run_for(Duration duration) { sim.run_for(duration); }
   void restart(Duration down_for = 300ms, bool power_loss = false);
+  /// Stops the server, adds to its one log with its key, and starts it again.
+  void add_to_log_behind_its_back(const std::function<void(LogWriter&)>& add);
 
   relay::Session& session_of(const Guest& guest);
   Buffer& log_of(const Guest& guest) { return disk.files.at(guest.core().log_id()).bytes; }
