@@ -1,13 +1,15 @@
-# tickline_add_browser_game(<target> GAME <C++ type> HEADER <file> [RELAY]
+# tickline_add_browser_game(<target> GAME <C++ type> HEADER <file> [RELAY | REPLAY]
 #                           [SOURCES <file>...] [INCLUDE_DIRECTORIES <folder>...] [OUTPUT <file.wasm>])
 #
 # Builds the client's core and a game into one WebAssembly module, for the SDK's `wasm` option. The browser then
 # predicts with the game's own C++. OUTPUT is relative to the current build folder, and is <target>.wasm by default.
-# With RELAY the module runs the whole game on a relay's log, for `joinCompiled`.
+# With RELAY the module runs the whole game on a relay's log, for `joinCompiled`. With REPLAY it plays the
+# log of any model, for `replayCompiled`.
 function(tickline_add_browser_game target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "RELAY" "GAME;HEADER;OUTPUT" "SOURCES;INCLUDE_DIRECTORIES")
-  if(NOT ARG_GAME OR NOT ARG_HEADER OR ARG_UNPARSED_ARGUMENTS OR ARG_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "usage: tickline_add_browser_game(<target> GAME <C++ type> HEADER <file> [RELAY] "
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "RELAY;REPLAY" "GAME;HEADER;OUTPUT" "SOURCES;INCLUDE_DIRECTORIES")
+  if(NOT ARG_GAME OR NOT ARG_HEADER OR ARG_UNPARSED_ARGUMENTS OR ARG_KEYWORDS_MISSING_VALUES
+     OR (ARG_RELAY AND ARG_REPLAY))
+    message(FATAL_ERROR "usage: tickline_add_browser_game(<target> GAME <C++ type> HEADER <file> [RELAY | REPLAY] "
                         "[SOURCES <file>...] [INCLUDE_DIRECTORIES <folder>...] [OUTPUT <file.wasm>])")
   endif()
   if(NOT ARG_OUTPUT)
@@ -18,6 +20,8 @@ function(tickline_add_browser_game target)
   set(model room)
   if(ARG_RELAY)
     set(model relay)
+  elseif(ARG_REPLAY)
+    set(model replay)
   endif()
   _tickline_add_wasm_module(
     ${target}
@@ -88,7 +92,7 @@ function(_tickline_add_wasm_part part)
   endif()
   _tickline_find_wasm_toolchain()
   # The linker would drop these, so they aren't compiled.
-  set(native_only archive feed game_runner game_sync_test local_controls random_player relay sequencer session
+  set(native_only archive feed game_sync_test local_controls random_player relay sequencer session
                   session_tick state_checks sync_test_session verify)
   set(objects "")
   foreach(module IN LISTS ARGN)
@@ -106,13 +110,25 @@ function(_tickline_add_wasm_part part)
   set_target_properties(tickline_wasm_${part}_objects PROPERTIES TICKLINE_OBJECTS "${objects}")
 endfunction()
 
-# MODEL is `room` or `relay`. GAME_TYPE is the C++ expression that `linked_game` returns, and PREAMBLE what it needs.
+# MODEL is `room`, `relay` or `replay`. GAME_TYPE is the C++ expression that `linked_game` returns, and PREAMBLE what it
+# needs.
 function(_tickline_add_wasm_module target)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "MODEL;OUTPUT;PREAMBLE;GAME_TYPE" "SOURCES;INCLUDE_DIRECTORIES")
+  set(common_modules base game link replication wasm)
+  set(logs_modules log rollback playback wasm_logs)
   set(room_modules wasm_room)
-  set(relay_modules log rollback playback relay relay_client wasm_relay)
-  _tickline_add_wasm_part(common base game link replication wasm)
-  _tickline_add_wasm_part(${ARG_MODEL} ${${ARG_MODEL}_modules})
+  set(relay_modules relay relay_client wasm_relay)
+  set(replay_modules wasm_replay)
+  set(parts common ${ARG_MODEL})
+  if(NOT ARG_MODEL STREQUAL "room")
+    list(APPEND parts logs)
+  endif()
+  set(objects "")
+  foreach(part IN LISTS parts)
+    _tickline_add_wasm_part(${part} ${${part}_modules})
+    get_target_property(part_objects tickline_wasm_${part}_objects TICKLINE_OBJECTS)
+    list(APPEND objects ${part_objects})
+  endforeach()
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.objects")
   file(CONFIGURE OUTPUT "${folder}/linked_game.cpp" @ONLY CONTENT [[
 @ARG_PREAMBLE@
@@ -127,9 +143,6 @@ const tickline::detail::GameType* tickline::wasm::linked_game() { return find_li
     cmake_path(ABSOLUTE_PATH include)
     list(APPEND includes "-I${include}")
   endforeach()
-  get_target_property(objects tickline_wasm_common_objects TICKLINE_OBJECTS)
-  get_target_property(model_objects tickline_wasm_${ARG_MODEL}_objects TICKLINE_OBJECTS)
-  list(APPEND objects ${model_objects})
   foreach(source IN LISTS ARG_SOURCES ITEMS "${folder}/linked_game.cpp")
     cmake_path(ABSOLUTE_PATH source)
     _tickline_compile_wasm("${source}" "${folder}" ${includes})
@@ -148,5 +161,7 @@ const tickline::detail::GameType* tickline::wasm::linked_game() { return find_li
     COMMENT "Linking ${name}"
     VERBATIM)
   add_custom_target(${target} ALL DEPENDS "${ARG_OUTPUT}")
-  add_dependencies(${target} tickline_wasm_common_objects tickline_wasm_${ARG_MODEL}_objects)
+  foreach(part IN LISTS parts)
+    add_dependencies(${target} tickline_wasm_${part}_objects)
+  endforeach()
 endfunction()

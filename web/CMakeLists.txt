@@ -3,12 +3,17 @@ set(examples "${TICKLINE_ROOT}/examples")
 
 _tickline_add_wasm_module(tickline_sdk_wasm MODEL room OUTPUT "${site}/sdk/tickline.wasm" GAME_TYPE nullptr)
 _tickline_add_wasm_module(tickline_sdk_relay_wasm MODEL relay OUTPUT "${site}/sdk/relay.wasm" GAME_TYPE nullptr)
+_tickline_add_wasm_module(tickline_sdk_replay_wasm MODEL replay OUTPUT "${site}/sdk/replay.wasm" GAME_TYPE nullptr)
 tickline_add_browser_game(tickline_plaza_wasm GAME plaza::Plaza HEADER "${examples}/plaza/plaza.hpp"
                           OUTPUT "${site}/plaza/plaza.wasm")
 tickline_add_browser_game(tickline_arena_wasm GAME arena::Arena HEADER "${examples}/arena/arena.hpp"
                           OUTPUT "${site}/arena/arena.wasm")
 tickline_add_browser_game(tickline_arena_relay_wasm GAME arena::Arena HEADER "${examples}/arena/arena.hpp" RELAY
                           OUTPUT "${site}/arena-relay/arena.wasm")
+tickline_add_browser_game(tickline_arena_replay_wasm GAME arena::Arena HEADER "${examples}/arena/arena.hpp" REPLAY
+                          OUTPUT "${site}/replay/arena/arena.wasm")
+tickline_add_browser_game(tickline_plaza_replay_wasm GAME plaza::Plaza HEADER "${examples}/plaza/plaza.hpp" REPLAY
+                          OUTPUT "${site}/replay/plaza/plaza.wasm")
 
 # With this, the game's folder is all that a static host needs.
 add_custom_command(
@@ -20,7 +25,7 @@ add_custom_target(tickline_light_cycles_wasm ALL DEPENDS "${site}/light-cycles/r
 
 find_program(TICKLINE_NODE NAMES node nodejs REQUIRED)
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS pages/* sdk/* "${examples}/common/*" "${examples}/plaza/web/*"
-     "${examples}/arena/web/*" "${examples}/light-cycles/*")
+     "${examples}/arena/web/*" "${examples}/light-cycles/*" "${examples}/replay/*")
 # esbuild leaves a file alone if its contents are the same, so a stamp records the run.
 add_custom_command(
   OUTPUT pages.stamp
@@ -35,4 +40,5 @@ add_custom_target(tickline_pages ALL DEPENDS pages.stamp)
 add_custom_target(tickline_web)
 add_dependencies(tickline_web tickline_sdk_wasm tickline_sdk_relay_wasm tickline_plaza_wasm tickline_arena_wasm
                  tickline_arena_relay_wasm tickline_light_cycles_wasm tickline_pages)
+add_dependencies(tickline_web tickline_sdk_replay_wasm tickline_arena_replay_wasm tickline_plaza_replay_wasm)
 add_dependencies(tickline_programs tickline_web)

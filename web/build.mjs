@@ -20,7 +20,11 @@ const bundle = (entryPoints) =>
     outdir: resolve(process.argv[2]),
     entryPoints,
     loader: { ".html": "copy", ".svg": "copy", ".json": "copy" },
-    alias: { tickline: "./web/sdk/index.ts", "tickline/relay": "./web/sdk/relay.ts" },
+    alias: {
+      tickline: "./web/sdk/index.ts",
+      "tickline/relay": "./web/sdk/relay.ts",
+      "tickline/replay": "./web/sdk/replay.ts",
+    },
     // The SDK imports these only under Node.
     external: ["ws", "node:*"],
     bundle: true,
@@ -40,13 +44,15 @@ try {
     { in: "web/pages/light-cycles.svg", out: "light-cycles-card" },
     { in: "web/sdk/index.ts", out: "sdk/tickline" },
     { in: "web/sdk/relay.ts", out: "sdk/relay" },
+    { in: "web/sdk/replay.ts", out: "sdk/replay" },
     { in: "web/sdk/package.json", out: "sdk/package" },
     ...demo("plaza"),
     ...demo("arena"),
     ...demo("light-cycles", "light-cycles"),
   ]);
-  // Apart, since one build copies a file only once, and this page shares the arena's.
+  // Apart, since one build copies a file only once, and these pages share theirs.
   await bundle(demo("arena-relay", "arena/web", "relay.ts"));
+  for (const game of ["arena", "light-cycles", "plaza"]) await bundle(demo(`replay/${game}`, "replay", `${game}.ts`));
 } catch (error) {
   // esbuild has already printed a failed build's errors.
   if (!error.errors) console.error(error);

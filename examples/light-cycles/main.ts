@@ -27,6 +27,8 @@ const nameOf = (seat: number) => (seat === session.seat ? "You" : `Rider ${seat 
 const ranked = ({ cycles }: State) => [...cycles].sort((a, b) => b.score - a.score);
 session.on("effect", ({ status, data }) => status === "predicted" && burst(data));
 session.on("status", () => find("#status").replaceChildren(session.error?.message ?? ""));
+const viewerOf = (logId: string) => new URL(`../../replay/light-cycles/?log=${logId}`, session.logUrl);
+session.on("joined", ({ logId }) => Object.assign(find("footer a"), { text: "Replay", href: viewerOf(logId) }));
 session.on("roundOver", ({ state }) => {
   const best = ranked(state).filter(({ score }, _, [first]) => score > 0 && score === first.score);
   find("#winner").replaceChildren(`${best.map(({ seat }) => nameOf(seat)).join(" and ") || "Nobody"} won the round`);

@@ -42,7 +42,12 @@ Result<bool> Replay::look_ahead(int records) {
   for (; records > 0; --records) {
     const auto record = scout_.next();
     if (!record) return std::unexpected(record.error());
-    if (std::holds_alternative<std::monostate>(*record)) return true;
+    if (std::holds_alternative<std::monostate>(*record)) {
+      // A damaged length makes a record look as if its end were still to come.
+      const Result<> whole = scout_.check_whole();
+      if (!whole && read_trailer(*log_)) return fail("log_damaged", whole.error().message);
+      return true;
+    }
     if (std::holds_alternative<NextTick>(*record)) last_tick_ = scout_.reader().roster().tick();
     if (const auto* entry = std::get_if<EntryPoint>(&*record)) last_entry_ = *entry;
     if (std::holds_alternative<Checkpoint>(*record)) checkpoints_.add(last_entry_);

@@ -19,6 +19,7 @@ class FrameView {
   void handle_step(TickNumber tick, const Frame& frame);
   /// At a `fraction` of 1, with no rollback, it is exactly the last frame. Valid until the next call.
   const double* values(double fraction, TimePoint now);
+  const Frame& frame() const { return current_; }
 
  private:
   /// Takes a row from where it is to where it was drawn.

@@ -32,8 +32,9 @@ export class Instance<Exports extends ModuleExports = ModuleExports> {
     const version = exports?.abi_version?.();
     if (exports && version === ABI_VERSION) {
       if (entry in exports) return new Instance(exports);
-      const advice = "tickline_add_browser_game takes RELAY for a relay or a replay, and not for `connect`";
-      throw new TicklineError("wasm_mismatch", `the wasm module is for the other netcode model; ${advice}`);
+      const advice =
+        "tickline_add_browser_game takes RELAY for a relay, REPLAY for a replay, and neither for `connect`";
+      throw new TicklineError("wasm_mismatch", `the wasm module is for another use; ${advice}`);
     }
     const cause = version ? `has interface version ${version}, and this SDK ${ABI_VERSION}` : "does not fit this SDK";
     const advice = "build it with tickline_add_browser_game, from the same version of Tickline as the SDK";

@@ -58,6 +58,12 @@ export class Effects {
     this.ships = new Map(ships.map((ship) => [ship.id, this.observe(ship)]));
   }
 
+  clear(): void {
+    this.sparks = [];
+    this.shockwaves = [];
+    for (const ship of this.ships.values()) ship.trail = [];
+  }
+
   draw(pen: Pen): void {
     for (const { trail, colour } of this.ships.values()) {
       for (let index = 1; index < trail.length; index++) {
@@ -89,7 +95,8 @@ export class Effects {
     }
     if (ship.mine && before && ship.health < before.health) this.hurt = 1;
     const trail = before?.alive ? before.trail.filter(({ time }) => this.time - time < TRAIL_SECONDS) : [];
-    if (alive) trail.push({ x, y, time: this.time });
+    // Time stands still in a paused replay.
+    if (alive && trail.at(-1)?.time !== this.time) trail.push({ x, y, time: this.time });
     return { alive, health: ship.health, colour, trail };
   }
 

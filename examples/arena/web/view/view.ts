@@ -9,19 +9,21 @@ import type { Viewport } from "./viewport.ts";
 const WALL_OUTLINE = new Path2D();
 WALL_OUTLINE.rect(-WALL.x, -WALL.y, 2 * WALL.x, 2 * WALL.y);
 
-export function createView(viewport: Viewport): (world: Arena["world"], seconds: number) => void {
+/** `jumped` says that the world does not follow from the last one, as after a seek in a replay. */
+export function createView(viewport: Viewport): (world: Arena["world"], seconds: number, jumped?: boolean) => void {
   const pen = context2d(viewport.canvas, false);
   const effects = new Effects();
   let floor: HTMLCanvasElement | undefined;
   let paintedPillars = "";
 
-  return (world, seconds) => {
+  return (world, seconds, jumped = false) => {
     const pillars = JSON.stringify(world.pillars);
     if (viewport.fit() || !floor || pillars !== paintedPillars) {
       floor = paintFloor(viewport, world.pillars);
       paintedPillars = pillars;
     }
     effects.update(world, seconds);
+    if (jumped) effects.clear();
 
     pen.resetTransform();
     pen.drawImage(floor, 0, 0);
