@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 #include "core/tally_server.hpp"
 #include "log/verify.hpp"
 #include "playback/room_game.hpp"
@@ -49,6 +51,21 @@ TEST(RoomLog, HasAChecksumEachSecondAndACheckpointEachTen) {
   EXPECT_LT(again.largest_checkpoint, 1000U);
   LogInMemory log(server.log_of(player).bytes);
   EXPECT_TRUE(verify_log(log, server.crypto()));
+}
+
+TEST(RoomLog, OneOfFormatOneStillResumesAndReplays) {
+  const std::string stored = (std::ostringstream() << std::ifstream(TICKLINE_GOLDEN "/room-1.tlog").rdbuf()).str();
+  const Rerun again = rerun(as_bytes(stored));
+  EXPECT_EQ(std::tuple(again.checksums, again.mismatches), std::tuple(7, 0));
+
+  TallyServer server;
+  server.kill_server();
+  server.disk.files["stored"].bytes.assign(stored.begin(), stored.end());
+  server.start_server();
+  const Room* room = server.node().admission().find_room("c6t8s4zm0f");
+  ASSERT_NE(room, nullptr);
+  EXPECT_EQ(std::tuple(room->history().tick(), room->player_count()), std::tuple(220, 2));
+  EXPECT_EQ(static_cast<const Tally*>(room->game_object())->digest, 155542);
 }
 
 TEST(RoomLog, NothingIsSentBeforeItIsWritten) {
