@@ -15,18 +15,21 @@ export function draw(canvas: HTMLCanvasElement, { cycles, orbs }: State, fractio
   Object.assign(canvas, { width: scale * (WIDTH - 1), height: scale * (HEIGHT - 1) });
   Object.assign(pen, { lineCap: "round", lineJoin: "round", globalCompositeOperation: "lighter" }).scale(scale, scale);
   const glow = (points: (readonly number[])[], colour: string, width: number, strength = 1) => {
-    const path = new Path2D(`M${points[0]}l0 0L${points.join(" ")}`);
+    // A line of no length would not be drawn.
+    const path = new Path2D(`M${points.join(" ")}h.01`);
     for (const spread of [4, 2.2, 1]) {
       Object.assign(pen, { strokeStyle: colour, lineWidth: width * spread, globalAlpha: strength / spread ** 2 });
       pen.stroke(path);
     }
   };
   for (const orb of orbs) glow([placeOf(orb)], "#ffd95e", 0.7 + 0.12 * Math.sin(now / 150));
-  for (const { seat, trail, heading, wait } of cycles) {
-    const [[x, y], [lastX, lastY]] = [placeOf(trail[0]), placeOf(trail[1] ?? trail[0])];
-    const head = [lastX + (x - lastX) * fraction, lastY + (y - lastY) * fraction];
+  const between = (from: number, to: number) => placeOf(from).map((at, i) => at + (placeOf(to)[i] - at) * fraction);
+  for (const { seat, trail, length, heading, wait } of cycles) {
+    const head = between(trail[1] ?? trail[0], trail[0]);
     // A parked cycle shows where it will go.
-    glow([head, ...(wait ? [trail[0] + 2 * STEPS[heading]] : trail.slice(1)).map(placeOf)], colourOf(seat), 0.4);
+    const body: (readonly number[])[] = (wait ? [trail[0] + 2 * STEPS[heading]] : trail.slice(1)).map(placeOf);
+    if (trail.length > length) body[length - 1] = between(trail[length], trail[length - 1]);
+    glow([head, ...body], colourOf(seat), 0.4);
     glow([head], seat === own ? "#fff" : colourOf(seat), 0.75);
     if (wait && seat === own) glow([head], colourOf(seat), (wait - fraction) / 8, 0.4);
   }

@@ -38,7 +38,7 @@ session.run((state) => {
   draw(find("canvas"), state, session.fraction, session.seat);
   find("time").textContent = new Date(1000 * Math.ceil(session.secondsLeft ?? 0)).toISOString().slice(14, 19);
   const rows = ranked(state).map(({ seat, score }) => {
-    const row = Object.assign(document.createElement("li"), { textContent: `${nameOf(seat)} ${score}` });
+    const row = Object.assign(document.createElement("li"), { textContent: `${nameOf(seat)} · ${score}` });
     row.style.color = colourOf(seat);
     return row;
   });

@@ -66,8 +66,8 @@ const double* TICKLINE_EXPORT(stats)() {
              static_cast<double>(now.seats_lost),
              static_cast<double>(now.inputs_refused),
              static_cast<double>(now.commands_refused),
- static_cast<double>(now.sealed_tick),
- static_cast<double>(now.durable_tick)};
+             static_cast<double>(now.sealed_tick),
+             static_cast<double>(now.durable_tick)};
   return numbers.data();
 }
 

@@ -1,8 +1,11 @@
 // The pages are on another origin than the relay.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { botsFor } from "./support/bots.mjs";
 import { clientOf, profileFor, waitFor } from "./support/browser.mjs";
+import { ROOT } from "./support/browser-sdk.mjs";
 import { scratchFile, tickline, until } from "./support/programs.mjs";
 import { serverFor } from "./support/server.mjs";
 import { staticHostFor } from "./support/sites.mjs";
@@ -46,14 +49,19 @@ test("a third tab joins a running light-cycles round from a checkpoint, and reac
     return heads(tabs[0], 1, 2);
   }, "a turn by swipe");
 
-  // Like a hidden tab, it gets no more frames.
+  // A hidden tab gets no frames, and may be frozen for a while.
+  const lifecycle = await profile.context.newCDPSession(tabs[1]);
   await tabs[1].evaluate(() => Object.assign(window, { requestAnimationFrame: () => 1 }) && null);
+  await lifecycle.send("Page.setWebLifecycleState", { state: "frozen" });
+  const frozenAt = await tabs[0].evaluate(() => window.session.confirmedTick);
+  await waitFor(tabs[0], (tick) => window.session.confirmedTick > tick + 3 * window.session.tickRate, frozenAt);
+  await lifecycle.send("Page.setWebLifecycleState", { state: "active" });
   await waitFor(tabs[0], () => window.session.confirmedTick > 12 * window.session.tickRate);
   tabs.push(await open());
   await assertAgreement(tabs);
   await seesRiders(tabs[2], 3);
-  const ranFirstSecond = (tab) => tab.evaluate(() => window.session.checksumAt(5 * window.session.tickRate) !== null);
-  assert.deepEqual([await ranFirstSecond(tabs[0]), await ranFirstSecond(tabs[2])], [true, false]);
+  const ranFifthSecond = (tab) => tab.evaluate(() => window.session.checksumAt(5 * window.session.tickRate) !== null);
+  assert.deepEqual([await ranFifthSecond(tabs[0]), await ranFifthSecond(tabs[2])], [true, false]);
   assert.equal(await tabs[1].evaluate(() => window.session.stats.seatsLost), 0);
 
   await tabs[1].close({ runBeforeUnload: true });
@@ -98,18 +106,29 @@ test("browsers on both transports agree with C++ bots on arena-relay, and their 
   }, "both browsers' countersignatures");
 });
 
-test("a page with one script tag takes the SDK from the relay", async (t) => {
+test("the guide's page plays with one script tag, which takes the SDK from the relay", async (t) => {
   const server = await serverFor(t);
   const site = await staticHostFor(t, "none");
   const profile = await profileFor(t, site);
   const tab = await profile.context.newPage();
   await tab.goto(`${site}/blank`);
-  const content = `
-    import { join, syncTest } from "${server.url}/sdk/relay.js";
-    const game = { name: "count", inputs: {}, init: () => ({ n: 0 }), step(state) { state.n++; } };
-    syncTest(game);
-    join(game, { url: "${server.url}" }).run((state) => (document.title = state.n > 5 ? "counting" : ""));`;
-  await tab.addScriptTag({ type: "module", content });
-  await waitFor(tab, () => document.title === "counting");
+  const [, page] = readFileSync(join(ROOT, "docs/web-games.md"), "utf8").match(/```html\n(.*?)```/s);
+  await tab.setContent(page.replaceAll("http://127.0.0.1:7777", server.url));
+  const showsDotIn = (y) =>
+    document.querySelector("canvas").getContext("2d").getImageData(0, y, 600, 20).data.some(Boolean);
+  await waitFor(tab, showsDotIn, 190);
+  await until(async () => {
+    await tab.keyboard.press("ArrowUp", { delay: 50 });
+    return !(await tab.evaluate(showsDotIn, 190));
+  }, "the dot to move");
+
+  const fault = await tab.evaluate(async (sdk) => {
+    const { syncTest } = await import(sdk);
+    const step = (state) => Object.assign(state, { at: performance.now() });
+    return Promise.resolve({ name: "clock", inputs: {}, init: () => ({}), step })
+      .then(syncTest)
+      .catch(String);
+  }, `${server.url}/sdk/relay.js`);
+  assert.match(fault, /on tick 1, state\.at is .* calls performance\.now/);
   assert.deepEqual(profile.errors, []);
 });
