@@ -4,6 +4,8 @@ export const colourOf = (seat: number) => `hsl(${185 + seat * 137} 100% 62%)`;
 let sparks: { cell: number; seat: number; angle: number; born: number }[] = [];
 
 export function burst({ seat, cells }: Burst): void {
+  // Only `draw` puts sparks out, and a hidden tab never draws.
+  if (document.hidden) return;
   const spots = [...cells, ...Array(16).fill(cells[0])];
   sparks.push(...spots.map((cell) => ({ cell, seat, angle: 7 * Math.random(), born: performance.now() })));
 }
