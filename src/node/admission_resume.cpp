@@ -24,7 +24,7 @@ bool is_behind(const FoundLog& first, const FoundLog& second) {
 }  // namespace
 
 void Admission::resume_rooms(std::vector<FoundLog> logs, TimePoint now) {
-  std::ranges::stable_sort(logs, {}, [](const FoundLog& log) { return log.scan.header.created_at; });
+  std::ranges::sort(logs, {}, [](const FoundLog& log) { return std::tie(log.scan.header.created_at, log.id); });
   while (!logs.empty()) {
     auto newest = logs.begin();
     for (auto other = logs.begin(); other != logs.end(); ++other) {
