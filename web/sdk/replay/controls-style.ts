@@ -45,6 +45,9 @@ option { background: Canvas; color: CanvasText; }
   cursor: pointer;
 }
 #seek::-webkit-slider-thumb { width: 16px; height: 16px; border-radius: 50%; background: currentColor; appearance: none; }
+#seek:focus-visible { outline: 0; }
+#seek:focus-visible::-webkit-slider-thumb { box-shadow: 0 0 0 3px var(--accent); }
+#seek:focus-visible::-moz-range-thumb { box-shadow: 0 0 0 3px var(--accent); }
 #seek::-moz-range-thumb { border: 0; background: currentColor; }
 #time { font-weight: 600; }
 #tick { min-width: 10ch; opacity: 0.7; }

@@ -99,7 +99,7 @@ export class Player implements Replay {
   }
   set speed(speed: number) {
     this.rate = numberOf(speed ?? null, "speed", 1 / 16, 64);
-    if (this.rate < 1) this.following = false;
+    if (this.rate !== 1) this.following = false;
   }
 
   play(): void {
