@@ -98,7 +98,7 @@ Buffer with_changed(Bytes log, const std::function<void(Record&)>& change) {
 
 class ReplayOf : public ::testing::TestWithParam<NetcodeModel> {
  protected:
-  RecordedRun run_ = record_run(GetParam(), arena_game(), recorded_ticks);
+  RecordedRun recorded = record_run(GetParam(), arena_game(), recorded_ticks);
 };
 
 INSTANTIATE_TEST_SUITE_P(Models, ReplayOf,
@@ -107,22 +107,22 @@ INSTANTIATE_TEST_SUITE_P(Models, ReplayOf,
 
 TEST_P(ReplayOf, EndsInTheLiveStateAndChecksEveryChecksum) {
   std::uint64_t logged = 0;
-  with_changed<StateChecksum>(run_.log, [&](StateChecksum&) { ++logged; });
-  Playing playing(arena_game(), run_.log);
+  with_changed<StateChecksum>(recorded.log, [&](StateChecksum&) { ++logged; });
+  Playing playing(arena_game(), recorded.log);
   EXPECT_GT(playing.seek(max_log_tick, 100), recorded_ticks / 100);
   EXPECT_EQ(playing.replay.tick(), recorded_ticks);
-  EXPECT_EQ(playing.game->checksum(), run_.final_checksum);
+  EXPECT_EQ(playing.game->checksum(), recorded.final_checksum);
   EXPECT_GE(logged, 20);
   EXPECT_EQ(playing.replay.checksums_checked(), logged);
   EXPECT_FALSE(playing.replay.mismatch());
 }
 
 TEST_P(ReplayOf, SeekingBackAndForthGivesTheStatesOfPlayingThrough) {
-  const std::vector<Frame> frames = frames_playing_through(arena_game(), run_.log);
+  const std::vector<Frame> frames = frames_playing_through(arena_game(), recorded.log);
   ASSERT_EQ(std::ssize(frames), recorded_ticks + 1);
   for (std::uint64_t seed = 1; seed <= 10; ++seed) {
     Random random(seed);
-    Playing playing(arena_game(), run_.log);
+    Playing playing(arena_game(), recorded.log);
     playing.look_ahead();
     for (int seek = 0; seek < 30; ++seek) {
       // One that is given up halfway leaves nothing behind.
@@ -137,11 +137,11 @@ TEST_P(ReplayOf, SeekingBackAndForthGivesTheStatesOfPlayingThrough) {
 }
 
 TEST_P(ReplayOf, FollowsALogThatGrowsByAnyBytes) {
-  const std::vector<Frame> frames = frames_playing_through(arena_game(), run_.log);
-  Playing whole(arena_game(), run_.log);
+  const std::vector<Frame> frames = frames_playing_through(arena_game(), recorded.log);
+  Playing whole(arena_game(), recorded.log);
   whole.seek(max_log_tick);
 
-  GrowingLog log(run_.log);
+  GrowingLog log(recorded.log);
   log.visible = 400;
   Replay replay = Replay::open(log, *whole.game).value();
   Random random(1);
@@ -158,22 +158,22 @@ TEST_P(ReplayOf, FollowsALogThatGrowsByAnyBytes) {
 }
 
 TEST_P(ReplayOf, NamesTheFirstTickThatDiffersAndPlaysOn) {
-  Playing playing(arena_game(), with_changed<StateChecksum>(run_.log, [](StateChecksum& checksum) {
+  Playing playing(arena_game(), with_changed<StateChecksum>(recorded.log, [](StateChecksum& checksum) {
                     checksum.value += checksum.tick >= 300 ? 1 : 0;
                   }));
   playing.seek(max_log_tick);
   EXPECT_THAT(playing.replay.mismatch().value_or(Replay::Mismatch{}).message(),
               HasSubstr("tick 300 differs from the log's, and last agreed at tick 240"));
-  EXPECT_EQ(playing.game->checksum(), run_.final_checksum);
+  EXPECT_EQ(playing.game->checksum(), recorded.final_checksum);
 }
 
 TEST_P(ReplayOf, PlaysUpToDamageAndCanGoBackFromIt) {
-  const std::vector<Frame> frames = frames_playing_through(arena_game(), run_.log);
+  const std::vector<Frame> frames = frames_playing_through(arena_game(), recorded.log);
   std::size_t middle = log_prefix_bytes;
-  while (middle < run_.log.size() / 2) middle += first_record(Bytes(run_.log).subspan(middle)).size;
-  run_.log[middle + 2] ^= 1;
+  while (middle < recorded.log.size() / 2) middle += first_record(Bytes(recorded.log).subspan(middle)).size;
+  recorded.log[middle + 2] ^= 1;
 
-  Playing playing(arena_game(), run_.log);
+  Playing playing(arena_game(), recorded.log);
   EXPECT_EQ(playing.replay.look_ahead(1'000'000).error().code, "log_damaged");
   EXPECT_THAT(playing.replay.seek(max_log_tick, 1'000'000).error().message,
               HasSubstr("byte " + std::to_string(middle)));
@@ -184,7 +184,7 @@ TEST_P(ReplayOf, PlaysUpToDamageAndCanGoBackFromIt) {
 
 TEST_P(ReplayOf, RefusesAnotherGameVersionOrSchema) {
   const auto refusal = [&](const std::function<void(LogHeader&)>& change) -> std::string {
-    GrowingLog log(with_changed<LogHeader>(run_.log, change));
+    GrowingLog log(with_changed<LogHeader>(recorded.log, change));
     const auto game = ReplayedSchemaGame::for_log(arena_game(), read_header(log).value());
     if (!game) return game.error().code;
     const auto replay = Replay::open(log, **game);
@@ -204,7 +204,7 @@ TEST_P(ReplayOf, SurvivesNoiseInRecordsWithGoodChecksums) {
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     Random random(seed);
     Playing playing(
-        arena_game(), rewritten(run_.log, [&](Buffer& body) {
+        arena_game(), rewritten(recorded.log, [&](Buffer& body) {
           const auto type = static_cast<RecordType>(body[0]);
           if (type == RecordType::header || random.integer(0, type == RecordType::checkpoint ? 1 : 400) != 0) return;
           body[random.next() % body.size()] = static_cast<std::uint8_t>(random.next());
