@@ -49,7 +49,7 @@ option { background: Canvas; color: CanvasText; }
 #seek:focus-visible::-webkit-slider-thumb { box-shadow: 0 0 0 3px var(--accent); }
 #seek:focus-visible::-moz-range-thumb { box-shadow: 0 0 0 3px var(--accent); }
 #seek::-moz-range-thumb { border: 0; background: currentColor; }
-#time { font-weight: 600; }
+#time { font-weight: 600; white-space: nowrap; }
 #tick { min-width: 10ch; opacity: 0.7; }
 #live::before { margin-right: 6px; opacity: 0.4; content: "●"; }
 #live[aria-pressed="true"]::before { color: #ff4d5e; opacity: 1; }
@@ -58,5 +58,7 @@ option { background: Canvas; color: CanvasText; }
 @media (max-width: 600px) {
   #seek { flex-basis: 100%; order: -1; }
   #time { flex: 1; }
+  :host { column-gap: 7px; }
+  select { padding: 0 2px; }
   #tick { min-width: 0; }
 }`;
