@@ -60,7 +60,7 @@ test("peers play on after drops, and a match that can't start fails", async () =
 });
 
 for (const [words, pattern] of [
-  ["--model relay", /not supported yet/],
+  ["--model relay --start-tick 5", /leave out --start-tick/],
   ["--model p2p --max-send-rate 20", /only for --model authoritative/],
   ["--model p2p --players 1", /--players: .* 2 to 16/],
   ["--model p2p --players 2 --drop 0@5 --drop 1@9", /at least one must stay/],
