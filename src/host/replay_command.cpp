@@ -45,9 +45,9 @@ Result<Game> find_logged_game(LinkedGames games, const LogHeader& header) {
                           io::quote(header.game), io::quote_all(names)));
 }
 
-/// A killed writer may leave a part of a record. A damaged length looks the same, but has good records behind it.
-Result<> check_torn_tail(LogSource& log, const LogCursor& cursor) {
-  const Result<> whole = cursor.check_whole();
+/// A crash may leave a part of a record, or sectors that were never written. Recovery tells those from damage.
+Result<> check_torn_tail(LogSource& log, const LogCursor& cursor, const Result<bool>& read) {
+  const Result<> whole = read ? cursor.check_whole() : std::unexpected(read.error());
   if (whole) return {};
   const io::SodiumCrypto crypto;
   if (read_trailer(log) || !scan_log(log, crypto)) return fail("log_damaged", whole.error().message);
@@ -62,11 +62,11 @@ Result<> play_through(Replay& replay, LogSource& log, TickNumber to_tick) {
   Result<bool> arrived = false;
   while (arrived && !*arrived && !replay.mismatch()) arrived = replay.seek(to_tick < 0 ? max_log_tick : to_tick, 1);
   if (const auto& mismatch = replay.mismatch()) return fail("checksum_mismatch", mismatch->message());
-  if (!arrived) return std::unexpected(arrived.error());
+  if (!arrived && arrived.error().code != "log_damaged") return std::unexpected(arrived.error());
   if (replay.tick() == to_tick) return {};
   if (to_tick >= 0 && to_tick < before_first)
     return fail("no_such_tick", fmt::format("--to-tick: the log starts after tick {}", before_first));
-  if (auto tail = check_torn_tail(log, replay.cursor()); !tail || to_tick < 0) return tail;
+  if (auto tail = check_torn_tail(log, replay.cursor(), arrived); !tail || to_tick < 0) return tail;
   return fail("no_such_tick", fmt::format("--to-tick: the log stops at tick {}", replay.tick()));
 }
 

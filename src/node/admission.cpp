@@ -1,5 +1,7 @@
 #include "node/admission.hpp"
 
+#include "node/journal.hpp"
+
 namespace tickline {
 namespace {
 
@@ -33,6 +35,21 @@ bool is_room_id(std::string_view id) {
 
 std::unexpected<Refusal> room_not_found(const JoinRequest& request) {
   return refusal("room_not_found", "there is no room " + quoted_text(request.room) + "; it may have closed");
+}
+
+/// Retention deletes no live log, so together they stay within what this many may hold.
+void bound_live_logs(std::span<const std::unique_ptr<Room>> rooms, const Limits& limits) {
+  constexpr std::uint64_t full_logs = 16;
+  std::uint64_t total = 0;
+  for (const auto& room : rooms) total += room->journal() != nullptr ? room->journal()->size() : 0;
+  if (total / full_logs <= limits.max_log_bytes) return;
+  // A few at a time, since each new log starts with a checkpoint.
+  std::vector<Journal*> journals;
+  for (const auto& room : rooms) {
+    if (room->journal() != nullptr) journals.push_back(room->journal());
+  }
+  std::ranges::sort(journals, std::greater{}, &Journal::size);
+  for (Journal* journal : std::span(journals).first(std::min<std::size_t>(journals.size(), 4))) journal->cut_short();
 }
 
 }  // namespace
@@ -250,6 +267,7 @@ void Admission::sweep(TimePoint now) {
     if (room->abandoned(now)) room->end_log();
   }
   std::erase_if(rooms_, [&](const auto& room) { return room->abandoned(now); });
+  bound_live_logs(rooms_, *limits_);
   std::erase_if(allowances_,
                 [&](const auto& entry) { return entry.second.joins.full(now) && entry.second.rooms.full(now); });
 }

@@ -159,7 +159,8 @@ bool Journal::write(TimePoint now) {
 
 // A log that is mostly its first checkpoint would be followed by another at once.
 bool Journal::is_full() const {
-  return !previous_ && log_.writer.size() >= std::max<std::uint64_t>(limits_->max_log_bytes, 2 * first_checkpoint_end_);
+  return !previous_ && log_.writer.size() >=
+                           std::max<std::uint64_t>(cut_short_ ? 0 : limits_->max_log_bytes, 2 * first_checkpoint_end_);
 }
 
 void Journal::start_next_log(TimePoint now) {
@@ -175,6 +176,7 @@ void Journal::start_next_log(TimePoint now) {
     connections_->log(room_name() + " stays in its full log for now, as " + next.error().message, now);
     return;
   }
+  cut_short_ = false;
   previous_.emplace(std::move(log_.writer));
   log_ = *std::move(next);
   settings_ = std::move(settings);

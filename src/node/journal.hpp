@@ -42,6 +42,10 @@ class Journal final : public detail::Past {
   /// Writes what has been added. After a failure the marks say why, and it is all still waiting.
   bool write(TimePoint now);
 
+  /// Goes on in a new log at the next write, as if this one were full.
+  void cut_short() { cut_short_ = true; }
+  std::uint64_t size() const { return log_.writer.size(); }
+
   /// These two are for the end of the server and of the room. If they can't write, the next server resumes the room.
   void suspend();
   void end();
@@ -65,6 +69,7 @@ class Journal final : public detail::Past {
   std::optional<LogWriter> previous_;
   std::uint64_t first_checkpoint_end_ = 0;
   TimePoint next_log_at_;
+  bool cut_short_ = false;
   RoomLogSettings settings_;
   Subject room_;
   const Limits* limits_;

@@ -50,6 +50,8 @@ class Room : private detail::MessageSink {
   void resume(Archive& archive, OpenLog log, RecoveredRoom recovered, TimePoint now);
   /// The server is stopping, and the next is to resume the room.
   void suspend();
+  /// Null for a room that keeps no log.
+  Journal* journal() const { return journal_.get(); }
   /// The room is closing for good.
   void end_log();
   /// Empty, and the ticks 0, for a room that keeps no log.

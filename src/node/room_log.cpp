@@ -52,7 +52,8 @@ void Room::resume(Archive& archive, OpenLog log, RecoveredRoom recovered, TimePo
     seated.joined = std::ranges::binary_search(recovered.state.players, seat, {}, &SeatHolder::seat);
     seated.rejoining = saved.rejoining && seated.joined;
     seated.leaving = saved.leaving;
-    seated.dropped_at = now;
+    // The grace period starts with the first tick, however long recovery takes.
+    seated.dropped_at = TimePoint::max();
     seated.commands_received = saved.commands_run;
     seated.commands_refused = saved.commands_refused;
     seated.outbox = std::move(saved.outbox);

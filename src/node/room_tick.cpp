@@ -109,6 +109,7 @@ void Room::gather(Seat seat, TimePoint now) {
   // The game never has a key twice, so a player who left and came back waits until that leave has run.
   if (!seated.joined && game_has(seated.key)) return;
   state.key = seated.key;
+  seated.dropped_at = std::min(seated.dropped_at, now);
   if (!seated.link && now - seated.dropped_at >= limits_->grace_period) seated.leaving = true;
   if (seated.joined && seated.leaving && seated.commands.empty()) {
     leaves_.push_back(seat);

@@ -23,7 +23,8 @@ void Sequencer::add_player(Seat seat, const PublicKey& key, TimePoint now) {
   const auto ring = static_cast<std::size_t>(reach_);
   players_[index_of(seat)] = std::make_unique<Player>(
       Player{.key = key,
-             .dropped_at = now,
+             // The grace period starts with the first tick, however long recovery takes.
+             .dropped_at = TimePoint::max(),
              .input_ticks = std::vector<TickNumber>(ring),
              .inputs = Buffer(ring * input_bytes_),
              .command_allowance = {rate, std::max(rate, 1 + max_command_bytes / bytes_per_command), now}});
@@ -132,6 +133,7 @@ TickDraft Sequencer::seal(TimePoint now) {
 void Sequencer::gather(Seat seat, TimePoint now) {
   Player& seated = player(seat);
   const bool logged = log_->has(seat);
+  seated.dropped_at = std::min(seated.dropped_at, now);
   if (!seated.connected && now - seated.dropped_at >= limits_->grace_period) seated.leaving = true;
   if (seated.leaving && seated.commands.empty()) {
     if (logged) events_.push_back({seat, SeatChange::leave});

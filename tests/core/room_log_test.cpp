@@ -203,6 +203,31 @@ TEST(RoomLog, AFullOneIsFollowedByOneThatReplaysAlone) {
   EXPECT_EQ(server.game(player).joins, 2);
 }
 
+TEST(RoomLog, ManyLiveOnesTogetherStayBounded) {
+  TallyServer server({.limits = {.max_log_bytes = 10'000}});
+  for (int room = 0; room < 40; ++room) server.join(asking({.mode = JoinMode::create}), 0ms);
+  std::size_t most = 0;
+  for (int second = 0; second < 20; ++second) {
+    server.run_for(1s);
+    std::size_t live = 0;
+    for (const auto& [id, file] : server.disk.files)
+      live += file.shelf == SimulatedDisk::Shelf::live ? file.bytes.size() : 0;
+    most = std::max(most, live);
+  }
+  EXPECT_GT(most, 160'000U);
+  EXPECT_LT(most, 220'000U);
+}
+
+TEST(RoomLog, ASlowRecoveryDoesNotUseUpTheGracePeriod) {
+  TallyServer server({.limits = {.grace_period = 5s}});
+  const Customer& player = server.join();
+  server.kill_server();
+  server.start_server();
+  server.stall_server(8s);
+  server.run_for(11s);
+  EXPECT_THAT(player.resumed, ::testing::ElementsAre(false, true));
+}
+
 TEST(RoomLog, APowerLossWhileMovingToANewOneLeavesOneRoom) {
   for (std::uint64_t seed = 0; seed < 40 && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));

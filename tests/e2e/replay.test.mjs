@@ -108,6 +108,8 @@ test("a bad log is refused with its cause, and one that was cut off replays", as
   assertRefused(reseeded, "checksum_mismatch", /tick 60 differs/);
   assert.equal(reseeded.mismatched_tick, 60);
 
+  const unwritten = await replayBytes(Buffer.concat([log.subarray(0, 5000), Buffer.alloc(600)]));
+  assert.deepEqual([unwritten.status, unwritten.ended], [0, false], unwritten.stderr);
   const cut = await replayBytes(log.subarray(0, 5000));
   assert.deepEqual([cut.status, cut.ended, cut.ticks > 60 && cut.ticks < 700], [0, false, true], cut.stderr);
   assert.equal((await tickline(["replay"])).status, 2);

@@ -83,6 +83,15 @@ TEST(RelayFaults, AFullDiskOrAFailedSyncPausesTheSession) {
   }
 }
 
+TEST(RelayFaults, ASlowRecoveryDoesNotUseUpTheGracePeriod) {
+  RelayServer server({.grace_period = 5s});
+  server.join();
+  server.restart(0s);
+  server.sim.stall_server(8s);
+  server.run_for(11s);
+  expect_each_note_once(server);
+}
+
 TEST(RelayFaults, ANewcomerIsToldOfAFullDisk) {
   RelayServer server;
   server.disk.full = true;

@@ -22,9 +22,9 @@ struct DiskOptions {
 
   Duration sync_interval = 200ms;
   Duration retention_interval = 10s;
-  /// Past either of these, a log takes no more until its syncs catch up.
+  /// Past either of these, a log takes no more until its syncs catch up. The largest record alone is within both.
   Duration max_sync_lag = 5s;
-  std::uint64_t max_unsynced_bytes = 16UL << 20;
+  std::uint64_t max_unsynced_bytes = 48UL << 20;
 
   /// Stands in for `fdatasync`, and returns 0 or an `errno` value.
   std::function<int(int descriptor)> sync;

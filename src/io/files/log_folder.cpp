@@ -10,6 +10,8 @@
 
 #include "io/files/disk_log.hpp"
 
+#include "log/framing.hpp"
+
 namespace tickline::io {
 namespace {
 
@@ -83,6 +85,9 @@ Result<std::unique_ptr<LogFile>> LogFolder::open_live(const std::string& id, int
   Descriptor file = open_file(path, O_RDWR | O_NOFOLLOW | flags);
   struct stat status = {};
   if (!file || fstat(file.number(), &status) != 0) return disk_error(flags == 0 ? "open" : "create", path, errno);
+  // After a failed sync the cache holds clean pages that the disk lacks, and a scan must not take them for durable.
+  const auto doubtful = static_cast<off_t>(options_.max_unsynced_bytes + max_record_bytes);
+  if (flags == 0) posix_fadvise(file.number(), std::max<off_t>(status.st_size - doubtful, 0), 0, POSIX_FADV_DONTNEED);
   const auto state = add_open(id, static_cast<std::uint64_t>(status.st_size));
   ReadyReader reader(state, std::move(file), paths_, fetcher_, options_.cached_reads);
   return std::make_unique<DiskLog>(state, std::move(reader), paths_, options_, syncer_);
