@@ -23,7 +23,7 @@ void SaveRequest::store(Bytes state, std::optional<std::uint64_t> checksum) cons
 
 Engine::Engine(const EngineConfig& config)
     : config_(config),
-      kept_frames_(std::bit_ceil(static_cast<std::size_t>(config.window + config.save_interval + config.max_steps))),
+      kept_frames_(std::bit_ceil(static_cast<unsigned>(config.window + config.save_interval + config.max_steps))),
       statuses_(kept_frames_ * static_cast<std::size_t>(config.players)),
       bytes_(statuses_.size() * config.input_bytes),
       fresh_(config.input_bytes),
