@@ -127,20 +127,25 @@ Result<P2PRun> run_of(const SimulateSettings& settings) {
   return run;
 }
 
-Report report_of(const AuthoritativeReport& found) {
+Report shared_figures_then(const auto& found, std::initializer_list<Figure> own) {
   Report report{{{"ticks", static_cast<std::uint64_t>(found.ticks)},
                  {"states_compared", found.states_compared},
                  {"mismatches", found.mismatches},
                  {"final_checksum", fmt::format("{:016x}", found.final_checksum)},
                  {"stalled_ticks", found.stalled_ticks},
-                 {"bytes_down_per_client_s", found.bytes_down_per_client_s},
-                 {"bytes_up_per_client_s", found.bytes_up_per_client_s},
-                 {"decode_errors", found.decode_errors},
-                 {"corrections", found.corrections},
-                 {"rows_deferred", found.rows_deferred},
-                 {"mean_staleness_ms", found.mean_staleness_ms},
-                 {"max_staleness_ms", found.max_staleness_ms},
-                 {"clients_connected", found.clients_connected}}};
+                 {"bytes_down_per_client_s", found.bytes_down_per_client_s}}};
+  report.figures.insert(report.figures.end(), own);
+  return report;
+}
+
+Report report_of(const AuthoritativeReport& found) {
+  Report report = shared_figures_then(found, {{"bytes_up_per_client_s", found.bytes_up_per_client_s},
+                                              {"decode_errors", found.decode_errors},
+                                              {"corrections", found.corrections},
+                                              {"rows_deferred", found.rows_deferred},
+                                              {"mean_staleness_ms", found.mean_staleness_ms},
+                                              {"max_staleness_ms", found.max_staleness_ms},
+                                              {"clients_connected", found.clients_connected}});
   if (found.mismatches != 0) {
     report.error = {"mismatch", "a client's state differs from the server's: " + found.first_mismatch};
   } else if (found.decode_errors != 0) {
@@ -150,18 +155,12 @@ Report report_of(const AuthoritativeReport& found) {
 }
 
 Report report_of(const RelayReport& found) {
-  Report report{{{"ticks", static_cast<std::uint64_t>(found.ticks)},
-                 {"states_compared", found.states_compared},
-                 {"mismatches", found.mismatches},
-                 {"final_checksum", fmt::format("{:016x}", found.final_checksum)},
-                 {"stalled_ticks", found.stalled_ticks},
-                 {"bytes_down_per_client_s", found.bytes_down_per_client_s},
-                 {"bytes_up_per_client_s", found.bytes_up_per_client_s},
-                 {"decode_errors", found.decode_errors},
-                 {"inputs_replaced", found.inputs_replaced},
-                 {"resimulated_per_tick", found.resimulated_per_tick},
-                 {"log_bytes", found.log_bytes},
-                 {"clients_connected", found.clients_connected}}};
+  Report report = shared_figures_then(found, {{"bytes_up_per_client_s", found.bytes_up_per_client_s},
+                                              {"decode_errors", found.decode_errors},
+                                              {"inputs_replaced", found.inputs_replaced},
+                                              {"resimulated_per_tick", found.resimulated_per_tick},
+                                              {"log_bytes", found.log_bytes},
+                                              {"clients_connected", found.clients_connected}});
   if (found.mismatches != 0) {
     report.error = {"mismatch", "a client's state differs from a plain run of the log: " + found.first_mismatch};
   } else if (found.decode_errors != 0) {
@@ -171,16 +170,10 @@ Report report_of(const RelayReport& found) {
 }
 
 Report report_of(const P2PReport& found) {
-  Report report{{{"ticks", static_cast<std::uint64_t>(found.ticks)},
-                 {"states_compared", found.states_compared},
-                 {"mismatches", found.mismatches},
-                 {"final_checksum", fmt::format("{:016x}", found.final_checksum)},
-                 {"stalled_ticks", found.stalled_ticks},
-                 {"bytes_down_per_client_s", found.bytes_down_per_client_s},
-                 {"wire_bytes_per_peer_s", found.wire_bytes_per_peer_s},
-                 {"packets_per_peer_s", found.packets_per_peer_s},
-                 {"longest_stall_ms", to_seconds(found.longest_stall) * 1000},
-                 {"resimulated_per_tick", found.resimulated_per_tick}}};
+  Report report = shared_figures_then(found, {{"wire_bytes_per_peer_s", found.wire_bytes_per_peer_s},
+                                              {"packets_per_peer_s", found.packets_per_peer_s},
+                                              {"longest_stall_ms", to_seconds(found.longest_stall) * 1000},
+                                              {"resimulated_per_tick", found.resimulated_per_tick}});
   if (found.mismatches != 0) {
     report.error = {"mismatch", found.first_mismatch + "; run sync-test to find the cause"};
   } else if (!found.breakdown.empty()) {

@@ -15,8 +15,8 @@ Bytes read_rest(BitReader& in) { return in.read_bytes(in.bits_left() / 8); }
 
 void read_fields(BitReader& in, Greeting& greeting) {
   greeting.log_bytes = in.read_varint();
-  auto header = decode_record<LogHeader>(read_rest(in));
-  if (header) greeting.header = *std::move(header);
+  const auto header = decode_record<LogHeader>(read_rest(in));
+  if (header) greeting.header = *header;
   if (!header) in.fail();
 }
 

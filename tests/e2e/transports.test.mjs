@@ -59,7 +59,7 @@ test("over WebTransport, a last command and the leave get out, also when the pag
         for (const text of ["so", "long"]) window.tickline.client.send("say", { text });
         window.tickline.client.leave();
       }),
-    navigate: (tab) => tab.goto(`${server.url}/healthz`),
+    navigate: (tab) => tab.goto(server.url),
     close: (tab) => tab.close({ runBeforeUnload: true }),
   };
   for (const [name, exit] of Object.entries(exits)) {

@@ -99,7 +99,7 @@ struct Scribe {
     return inputs.number;
   }
 
-  Result<LogVerdict> verify(Bytes changed) {
+  Result<LogVerdict> verify(Bytes changed) const {
     LogInMemory source(changed);
     return verify_log(source, crypto);
   }
