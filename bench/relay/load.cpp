@@ -153,6 +153,7 @@ Json fill(const Settings& settings) {
   LogWriter writer = storage->archive().create(header, current_time()).value().writer;
   std::vector<SeatEvent> joins;
   std::vector<Controls> controls(static_cast<std::size_t>(settings.players));
+  joins.reserve(controls.size());
   for (const Controls& each : controls)
     joins.push_back({static_cast<Seat>(&each - controls.data()), SeatChange::join, io::random_secret_key()});
   const std::vector<Bytes> views(controls.begin(), controls.end());

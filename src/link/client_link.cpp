@@ -228,8 +228,8 @@ bool ClientLink::receive_pong(Bytes packet, TimePoint now) {
 }
 
 bool ClientLink::receive_marks(Bytes packet) {
-  auto marks = decode<Marks>(packet);
-  if (marks && marks->sealed >= marks_.sealed) marks_ = *std::move(marks);
+  const auto marks = decode<Marks>(packet);
+  if (marks && marks->sealed >= marks_.sealed) marks_ = *marks;
   return marks.has_value();
 }
 

@@ -12,6 +12,13 @@ namespace {
 constexpr Duration joining_patience = 30s;
 
 struct RelayPlayer {
+  void steer(Steering& steering, std::size_t number, const RelaySetup& setup) {
+    RelayCore& core = client->core();
+    set_controls(core, client->game(), steering.controls(number, frames++, setup.tick_rate).data());
+    if (!client->cut && core.tick() - core.confirmed_tick() >= setup.max_prediction * setup.tick_rate / 1s) ++stalls;
+    while (core.poll_event() || core.poll_effect()) continue;
+  }
+
   SimulatedRelayClient* client = nullptr;
   std::int64_t frames = 0;
   std::uint64_t stalls = 0;
@@ -80,7 +87,6 @@ Result<RelayReport> simulate_relay(const AuthoritativeRun& run) {
   RelaySetup setup = relay_setup_of(run.game);
   setup.capacity = static_cast<int>(run.players);
   if (const auto checked = setup.check(); !checked) return std::unexpected(checked.error());
-  const TickNumber window = setup.max_prediction * setup.tick_rate / 1s;
 
   SimulatedDisk disk(run.seed);
   // The session must last, whoever drops out and however long its log grows.
@@ -95,12 +101,7 @@ Result<RelayReport> simulate_relay(const AuthoritativeRun& run) {
     setup.seed = run.seed + number;
     player.client = &simulation.add<SimulatedRelayClient>(
         {.path = run.path, .frame_time = Duration(1s) / setup.tick_rate}, run.game, setup);
-    player.client->before_frame = [&, number] {
-      RelayCore& core = player.client->core();
-      set_controls(core, player.client->game(), steering.controls(number, player.frames++, setup.tick_rate).data());
-      if (!player.client->cut && core.tick() - core.confirmed_tick() >= window) ++player.stalls;
-      while (core.poll_event() || core.poll_effect()) continue;
-    };
+    player.client->before_frame = [&, number] { player.steer(steering, number, setup); };
   }
 
   const auto sealed = [&] {
