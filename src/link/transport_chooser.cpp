@@ -67,14 +67,21 @@ void TransportChooser::handle_offer(bool has_quic, TimePoint now) {
     link_->give_up({"unsupported", "the server offers no QUIC or WebTransport; allow WebSocket as the transport"});
   } else {
     handle_end(Channel::discovery, "it offers no QUIC or WebTransport", false, now);
+    race_.discovery_failed = false;
   }
 }
 
 void TransportChooser::handle_packet(Channel channel, Bytes packet, TimePoint now) {
-  if (!winner_ && channel == Channel::web_socket && race_.favourite && !race_.held) {
+  if (!winner_ && channel == Channel::web_socket && (race_.favourite || race_.discovery_failed) && !race_.held) {
     race_.held.emplace(packet.begin(), packet.end());
     // After a stall, the server answers both at once.
     if (race_.favourite == Channel::discovery) race_.head_start = Wait(now + moment);
+    if (!race_.favourite) {
+      // A restarting server may have come up between the two tries.
+      race_.favourite = Channel::discovery;
+      race_.head_start = Wait(now + discovery_head_start);
+      dialer_->start(Channel::discovery);
+    }
     run_race(now);
     return;
   }
@@ -107,6 +114,7 @@ void TransportChooser::handle_end(Channel channel, std::string_view reason, bool
     race_.failure = reason;
   } else {
     race_.favourite.reset();
+    race_.discovery_failed = channel == Channel::discovery;
     if (race_.failure.empty()) race_.failure = reason;
   }
   dialer_->stop(channel);

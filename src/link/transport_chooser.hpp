@@ -65,6 +65,7 @@ class TransportChooser : public ClientTransport {
     /// Discovery, and then QUIC, until one fails.
     std::optional<Channel> favourite;
     Wait head_start;
+    bool discovery_failed = false;
     bool web_socket_tried = false;
     bool web_socket_running = false;
     /// The first packet on WebSocket, while the head start lasts.

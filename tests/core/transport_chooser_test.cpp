@@ -109,17 +109,32 @@ TEST(TransportChooser, BlockedUdpCostsAHeadStartThatGrowsWithTheRoundTrip) {
 }
 
 TEST(TransportChooser, AnyFailureStartsWebSocketAtOnce) {
-  std::array<Dialing, 4> clients;
-  clients[0].end(discovery);
-  clients[1].offer(false);
+  std::array<Dialing, 3> clients;
+  clients[0].offer(false);
+  clients[1].offer();
+  clients[1].end(quic);
   clients[2].offer();
-  clients[2].end(quic);
-  clients[3].offer();
-  clients[3].end(quic, true);
+  clients[2].end(quic, true);
   for (Dialing& client : clients) {
     client.seat_on(web_socket);
     EXPECT_EQ(client.running, Channels{web_socket});
   }
+}
+
+TEST(TransportChooser, AFailedDiscoveryIsTriedOnceMoreWhenWebSocketFindsTheServerUp) {
+  std::array<Dialing, 3> clients;
+  for (Dialing& client : clients) {
+    client.end(discovery);
+    EXPECT_EQ(client.running, Channels{web_socket});
+    client.hear(web_socket, Challenge{});
+  }
+  clients[0].offer();
+  clients[0].seat_on(quic);
+  EXPECT_EQ(clients[0].sent_on, Channels{quic});
+  clients[1].end(discovery);
+  EXPECT_EQ(clients[1].sent_on, Channels{web_socket});
+  clients[2].run_for(250ms);
+  EXPECT_EQ(clients[2].sent_on, Channels{web_socket});
 }
 
 TEST(TransportChooser, AHangingDiscoveryDoesNotHoldUpWebSocket) {
