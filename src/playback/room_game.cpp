@@ -1,5 +1,7 @@
 #include "playback/room_game.hpp"
 
+#include "playback/tick_commands.hpp"
+
 namespace tickline {
 namespace {
 
@@ -95,14 +97,7 @@ void RoomGame::read_controls(Seat seat, Bytes controls) {
 }
 
 void RoomGame::read_commands(const TickInputs& tick) {
-  commands_.clear();
-  command_lanes_.resize(std::max(command_lanes_.size(), tick.commands.size()));
-  for (const TickInputs::Command& command : tick.commands) {
-    Lanes& lanes = command_lanes_[commands_.size()];
-    const auto type = inputs_.read_command(tick.bytes_of(command), lanes);
-    if (type) commands_.push_back({command.seat, *type, {&inputs_.game().model->commands()[*type], lanes.data()}});
-    if (on_command) on_command(command.seat, !type);
-  }
+  read_tick_commands(tick, inputs_, commands_, command_lanes_, on_command);
 }
 
 void RoomGame::step(const TickInputs& tick, const rollback::StepRequest* effects) {

@@ -1,5 +1,7 @@
 #include "playback/schema_game.hpp"
 
+#include "playback/tick_commands.hpp"
+
 namespace tickline {
 
 SchemaGame::SchemaGame(const Game& game, int capacity)
@@ -45,13 +47,7 @@ void SchemaGame::gather_players(const TickInputs& tick) {
 }
 
 void SchemaGame::gather_commands(const TickInputs& tick) {
-  commands_.clear();
-  command_lanes_.resize(std::max(command_lanes_.size(), tick.commands.size()));
-  for (const TickInputs::Command& command : tick.commands) {
-    Lanes& lanes = command_lanes_[commands_.size()];
-    if (const auto type = inputs_.read_command(tick.bytes_of(command), lanes))
-      commands_.push_back({command.seat, *type, {&inputs_.game().model->commands()[*type], lanes.data()}});
-  }
+  read_tick_commands(tick, inputs_, commands_, command_lanes_);
 }
 
 void SchemaGame::step(const TickInputs& tick, const rollback::StepRequest* effects) {

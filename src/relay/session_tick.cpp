@@ -49,11 +49,11 @@ void Session::seal(TimePoint now) {
   if (const int rate = header().tick_rate; is_check_tick(tick, rate))
     checks_.open(tick, is_entry_tick(tick, rate) ? std::optional(writer.add_entry_point()) : std::nullopt);
 
-  if (!members_.empty() || !writer.roster().taken().empty()) occupied_at_ = now;
+  const bool empty = members_.empty() && writer.roster().taken().empty();
+  if (!empty) occupied_at_ = now;
   if (tick == header().last_tick) wind_up(EndReason::round_over, now);
   if (writer.size() >= limits_->max_log_bytes) wind_up(EndReason::full, now);
-  if (now - occupied_at_ >= limits_->empty_room_timeout && members_.empty() && writer.roster().taken().empty())
-    wind_up(EndReason::closed, now);
+  if (empty && now - occupied_at_ >= limits_->empty_room_timeout) wind_up(EndReason::closed, now);
 }
 
 void Session::wind_up(EndReason reason, TimePoint now) {

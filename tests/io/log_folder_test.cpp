@@ -291,7 +291,7 @@ TEST_F(RealLogs, AFolderThatCannotBeWrittenIsNamed) {
   // Permissions don't bind root.
   constexpr uid_t nobody = 65534;
   const bool was_root = geteuid() == 0;
-  if (was_root && seteuid(nobody) != 0) GTEST_SKIP() << "there is no user but root";
+  ASSERT_TRUE(!was_root || seteuid(nobody) == 0) << "this test needs a user other than root";
   const std::string failure = failure_of(LogFolder::open(scratch.path(), {}));
   ASSERT_TRUE(!was_root || seteuid(0) == 0);
   fs::permissions(scratch.path(), fs::perms::owner_all);
